@@ -1,0 +1,6 @@
+"""`python -m kwspot`."""
+
+from kwspot.cli.main import main
+
+if __name__ == "__main__":
+    main()

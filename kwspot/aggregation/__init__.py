@@ -1,0 +1,1 @@
+"""Answers in, results out. Arrays and frames only: no files, audio or SQL."""

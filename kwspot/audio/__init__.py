@@ -1,0 +1,1 @@
+"""Decoding, clips, synthesis, alignment and recognition. Nothing here knows of tasks."""

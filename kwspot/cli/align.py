@@ -1,0 +1,5 @@
+"""Commands: align."""
+
+import typer
+
+app = typer.Typer()

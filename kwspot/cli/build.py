@@ -1,0 +1,5 @@
+"""Commands: build."""
+
+import typer
+
+app = typer.Typer()

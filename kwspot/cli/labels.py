@@ -1,0 +1,5 @@
+"""Commands: labels."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,30 @@
+"""The `kwspot` command."""
+
+import sys
+
+import typer
+
+from kwspot.cli import align, build, demo, labels, outputs, romanize, serve, simulate, study
+from kwspot.errors import KwspotError
+
+# Plain help: rendering it with rich would take longer than everything else in `--help`.
+app = typer.Typer(
+    help="Time-aligned keyword labels for speech, from listeners who do not speak the language.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for module in (demo, build, study, simulate, serve, outputs, labels, romanize, align):
+    app.add_typer(module.app)
+
+
+def main() -> None:
+    """Run a command; a fault that the user can mend is one message and exit status 1."""
+    try:
+        app()
+    except KwspotError as error:
+        sys.exit(f"kwspot: {error}")
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"kwspot: {place}{error.strerror or error}")

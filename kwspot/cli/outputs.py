@@ -1,0 +1,5 @@
+"""Commands: report, review and export."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands: romanize."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands: serve, and the commands that look after workers."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands: simulate and plan."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands: init, ingest, gold, aggregate and status."""
+
+import typer
+
+app = typer.Typer()

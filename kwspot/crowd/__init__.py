@@ -1,0 +1,1 @@
+"""Where answers come from: the marking page, other platforms, and the simulator."""

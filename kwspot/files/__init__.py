@@ -1,0 +1,1 @@
+"""Reading and writing users' text files, tables and TextGrids."""

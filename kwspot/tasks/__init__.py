@@ -1,0 +1,1 @@
+"""From recordings and their text to tasks: subtitles, words, spellings, distractors."""
