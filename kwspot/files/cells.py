@@ -1,0 +1,42 @@
+"""From a column of text to values. Each distinct cell is looked at once, however long the table."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import DTypeLike, NDArray
+
+_NO_NUMBER = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", "<na>"}
+
+
+def map_distinct(
+    column: "pd.Series[Any]", function: Callable[[Any], object], dtype: DTypeLike = object
+) -> NDArray[Any]:
+    """`function` of every cell."""
+    codes, distinct = pd.factorize(column.to_numpy(object))
+    values = list(map(function, distinct))
+    if (codes < 0).any():
+        values.append(function(None))
+    return np.fromiter(values, dtype, len(values))[codes]
+
+
+def parse_numbers(column: "pd.Series[str]") -> NDArray[np.float64]:
+    """Numbers with a decimal point or comma, or clock times such as 1:02.5, in seconds.
+
+    A cell that says there is no number gives NaN; one that cannot be read gives infinity.
+    """
+    return map_distinct(column, _number, float)
+
+
+def _number(cell: str) -> float:
+    try:
+        return float(cell)
+    except ValueError:
+        if cell.casefold() in _NO_NUMBER:
+            return np.nan
+    try:
+        parts = cell.replace(",", ".").replace("٫", ".").replace("−", "-").split(":")
+        return sum(float(part) * 60**power for power, part in enumerate(reversed(parts)))
+    except (ValueError, OverflowError):
+        return np.inf

@@ -1,0 +1,199 @@
+"""The one reader and writer of tables: CSV, TSV and Excel workbooks, as people save them.
+
+Every cell is read as text, so `007` is not `7` and `null` is a word. A frame's index is the row
+number that a spreadsheet would show.
+"""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from kwspot.errors import InputError, StrPath
+from kwspot.files.cells import map_distinct
+from kwspot.files.paths import replacing
+from kwspot.files.text import decode, read_bytes
+
+WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
+HEADER_ROWS = 50  # how far down the header may stand
+MAX_WORKBOOK_BYTES = 100 * 2**20  # they are compressed; a full sheet of answers has about 30 MB
+
+_BLANKS = " \t\n\xa0\u2009\u202f\u3000\u200b\u200e\u200f\u202a\u202b\u202c\ufeff"
+# What a spreadsheet would run. It is written behind an apostrophe, which reading takes off again.
+_FORMULA = re.compile(r"'*(?![-+]?\d+(\.\d+)?$)[-+=@]")
+
+
+def column_key(name: str) -> str:
+    """The form in which column names are compared: no case, spaces or punctuation."""
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+@dataclass(frozen=True)
+class _Header:
+    """A row, and where in it the wanted columns stand."""
+
+    row: int
+    cells: list[str]
+    places: dict[str, list[int]]
+
+
+def read_table(
+    path: StrPath,
+    *,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    aliases: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+    quoted: bool = True,
+) -> pd.DataFrame:
+    """Read the `required` columns, and those `optional` ones that the file has.
+
+    `aliases` maps other headings to these names; a column's own name wins, then the first alias.
+    With `quoted=False`, quotation marks are ordinary text, as in Common Voice's tables.
+    """
+    headings = {name: [column_key(name)] for name in (*required, *optional)}
+    for alias, name in (aliases or {}).items():
+        headings.get(name, []).append(column_key(alias))
+    if Path(path).suffix.lower() in WORKBOOKS:
+        header, cells = _read_workbook(path, headings, required)
+    else:
+        text = decode(read_bytes(path), path, encoding=encoding)
+        header, cells = _read_delimited(path, text, headings, required, quoted)
+
+    table = pd.DataFrame(
+        {name: map_distinct(cells[place], _clean) for name, (place,) in header.places.items()},
+        index=cells.index,
+        dtype=object,
+    )
+    # Files that were joined end to end repeat their header.
+    empty, repeated = table, table
+    for name, (place,) in header.places.items():
+        empty = empty[empty[name].to_numpy() == ""]
+        repeated = repeated[repeated[name].to_numpy() == _clean(header.cells[place])]
+    dropped = empty.index.union(repeated.index)
+    return table.drop(dropped) if len(dropped) else table
+
+
+def write_table(table: pd.DataFrame, path: StrPath) -> None:
+    """Write a CSV that a spreadsheet opens as text, and that `read_table` reads back unchanged."""
+    texts = table.select_dtypes(exclude=["number", "bool"])
+    escaped = {name: map_distinct(texts[name], _escape) for name in texts}
+    text = table.assign(**escaped).to_csv(index=False, lineterminator="\n")
+    with replacing(path) as draft:
+        # Without a BOM Excel garbles other scripts; plain ASCII is spared it.
+        draft.write_bytes(text.encode("ascii" if text.isascii() else "utf-8-sig"))
+
+
+def _clean(cell: str) -> str:
+    cell = cell.strip(_BLANKS)
+    return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell
+
+
+def _escape(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell.lstrip()) else cell
+
+
+def _best_header(rows: Iterable[Sequence[str]], headings: Mapping[str, list[str]]) -> _Header:
+    """The first of the rows that names the most of the wanted columns."""
+    best = _Header(0, [], {})
+    for number, cells in enumerate(islice(rows, HEADER_ROWS), start=1):
+        keys = [column_key(cell) for cell in cells]
+        places = {}
+        for name, accepted in headings.items():
+            if found := next((key for key in accepted if key in keys), None):
+                places[name] = [place for place, key in enumerate(keys) if key == found]
+        if len(places) > len(best.places) or (any(keys) and not best.cells):
+            best = _Header(number, list(cells), places)
+    return best
+
+
+def _check_header(path: StrPath, header: _Header, required: Sequence[str]) -> None:
+    if not header.cells:
+        raise InputError(path, f"the file is empty. It needs the columns {', '.join(required)}.")
+    if missing := [name for name in required if name not in header.places]:
+        found = ", ".join(cell for cell in header.cells if cell)[:200]
+        cause = f"no column is headed {' or '.join(map(repr, missing))}; the headings are: {found}"
+        raise InputError(path, cause, header.row)
+    for name, places in header.places.items():
+        if len(places) > 1:
+            raise InputError(path, f"two columns are headed {name!r}. Keep one.", header.row)
+
+
+def _read_workbook(
+    path: StrPath, headings: Mapping[str, list[str]], required: Sequence[str]
+) -> tuple[_Header, pd.DataFrame]:
+    from python_calamine import CalamineError
+
+    data = io.BytesIO(read_bytes(path, limit=MAX_WORKBOOK_BYTES))
+    try:
+        sheets = pd.read_excel(
+            data, sheet_name=None, header=None, dtype=str, na_filter=False, engine="calamine"
+        )
+    except CalamineError as error:
+        raise InputError(path, f"this is not a workbook ({error}). Save it again.") from error
+    headers = {
+        name: _best_header(sheet.head(HEADER_ROWS).to_numpy().tolist(), headings)
+        for name, sheet in sheets.items()
+    }
+    fitting = [name for name, header in headers.items() if header.places.keys() >= {*required}]
+    if len(fitting) > 1:
+        names = " and ".join(map(repr, fitting))
+        raise InputError(path, f"the sheets {names} each hold such a table. Save them apart.")
+    name = fitting[0] if fitting else max(headers, key=lambda name: len(headers[name].places))
+    _check_header(path, headers[name], required)
+    cells = sheets[name].iloc[headers[name].row :]
+    cells.index += 1
+    return headers[name], cells.map(lambda cell: unicodedata.normalize("NFC", cell))
+
+
+def _read_delimited(
+    path: StrPath,
+    text: str,
+    headings: Mapping[str, list[str]],
+    required: Sequence[str],
+    quoted: bool,
+) -> tuple[_Header, pd.DataFrame]:
+    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    top = text[: csv.field_size_limit() - 1].splitlines(keepends=True)[: 4 * HEADER_ROWS]
+    rows = {
+        mark: list(csv.reader(top, delimiter=mark, quoting=quoting, skipinitialspace=True))
+        for mark in ",;\t"
+    }
+    headers = {mark: _best_header(rows[mark], headings) for mark in rows}
+    mark = max(headers, key=lambda mark: (len(headers[mark].places), len(headers[mark].cells)))
+    header = headers[mark]
+    _check_header(path, header, required)
+
+    # Spare columns let rows end in delimiters that the header lacks.
+    width = max(map(len, rows[mark][header.row - 1 :]))
+    too_wide = f"this row has more cells than the header. Put a cell with a {mark!r} in quotes."
+    try:
+        cells = pd.read_csv(
+            io.BytesIO(text.encode()),
+            sep=mark,
+            quoting=quoting,
+            skiprows=header.row - 1,
+            names=range(width),
+            dtype=object,
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+        )
+    except pd.errors.ParserError as error:
+        if line := re.search(r"fields in line (\d+)", str(error)):
+            raise InputError(path, too_wide, int(line[1])) from error
+        row = re.search(r"starting at row (\d+)", str(error))
+        cause = "a quotation mark is never closed. Close it, or take it out."
+        raise InputError(path, cause, int(row[1]) + 1 if row else None) from error
+    cells.index += header.row
+    spilled = (cells.iloc[:, len(header.cells) :].to_numpy() != "").any(axis=1)
+    if spilled.any():
+        raise InputError(path, too_wide, int(cells.index[np.argmax(spilled)]))
+    return header, cells.iloc[1:]
