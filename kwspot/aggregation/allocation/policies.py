@@ -1,0 +1,17 @@
+"""The allocation policies, by name."""
+
+import numpy as np
+
+from kwspot.aggregation.allocation.base import Allocation
+from kwspot.aggregation.allocation.even import EvenAllocation
+from kwspot.aggregation.allocation.terms import Limits, Policy
+from kwspot.aggregation.records import Answers, Tasks
+
+_POLICIES = {"adaptive": EvenAllocation, "even": EvenAllocation}
+
+
+def start_allocation(
+    policy: Policy, tasks: Tasks, answers: Answers, limits: Limits, rng: np.random.Generator
+) -> Allocation:
+    """Start allocating `tasks`, or resume from the `answers` collected so far."""
+    return _POLICIES[policy](tasks, answers, limits, rng)
