@@ -1,0 +1,1 @@
+"""Methods that turn answers to keyword tasks into words with spans. Start at `methods`."""
