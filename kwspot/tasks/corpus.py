@@ -55,15 +55,16 @@ def _frequencies(language: str) -> dict[str, float]:
 
 @cache
 def _common_words(language: str) -> list[tuple[str, float]]:
-    words = _thai_list() if language == "th" else _wordfreq_list(language)
+    words = _thai_list() if language == "th" else wordfreq_list(language)
     return [(_unfold(w, language), share) for w, share in words if in_own_script(w, language)]
 
 
-def _wordfreq_list(language: str) -> Iterator[tuple[str, float]]:
+def wordfreq_list(language: str, size: str = "small") -> Iterator[tuple[str, float]]:
+    """wordfreq's "small" or "large" list as it stands, the commonest word first."""
     import wordfreq
 
     # Asked by language, wordfreq would answer with the nearest one it has.
-    if file := wordfreq.available_languages("small").get(_WORDFREQ_NAMES.get(language, language)):
+    if file := wordfreq.available_languages(size).get(_WORDFREQ_NAMES.get(language, language)):
         for centibels, words in enumerate(wordfreq.read_cBpack(file)):
             share = wordfreq.cB_to_freq(-centibels)
             yield from ((word, share) for word in words)

@@ -1,32 +1,79 @@
-"""Spell words as they sound, and prepare them for eSpeak."""
+"""Spell words as they sound, and prepare them for eSpeak.
 
-from collections.abc import Iterable
+Each word is read into IPA, by this package's module for its language, else by eSpeak's voice,
+else letter by letter. `respell` then writes the IPA in plain letters, alike for every language.
+"""
+
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
+import regex
+
 from kwspot.audio import espeak
+from kwspot.tasks.spelling import arabic, chinese, japanese, korean, letters, russian, thai, voices
 from kwspot.tasks.spelling.respell import respell
-from kwspot.tasks.words import in_own_script, lower
+from kwspot.tasks.words import in_own_script, lower, scripts
+
+_READERS: dict[str, Callable[[str], str]] = {
+    "ar": arabic.ipa,
+    "ja": japanese.ipa,
+    "ko": korean.ipa,
+    "ru": russian.ipa,
+    "th": thai.ipa,
+    "zh": chinese.ipa,
+}
+_FOR_ESPEAK: dict[str, Callable[[str], str]] = {
+    "ar": arabic.pronounceable,
+    "ja": japanese.pronounceable,
+    "ru": russian.pronounceable,
+    "zh": chinese.pronounceable,
+}
+# These voices are stubs that misread most words.
+_POOR_VOICES = {"th", "he"}
+# Swahili's alphabet is almost exactly that of our spellings, so its voice can read them out.
+_STAND_IN_VOICE = "sw"
+_LONGEST_WORD = 64
 
 
 def romanize(words: Iterable[str], *, language: str) -> list[str]:
     """A lower-case ASCII spelling of each word as it sounds; "" where it cannot be read."""
+    scripts(language)  # refuses an unknown code even if there are no words
     return [_spell(word, language) for word in words]
 
 
+@lru_cache(maxsize=200_000)
 def pronounceable(word: str, language: str) -> str:
-    """The text that makes eSpeak's voice `voice_for(language)` say the word rightly."""
-    return word
+    """The text that makes the voice `voice_for(language)` say the word as well as it can."""
+    plain = lower(word, language)
+    if not _is_word(plain, language):
+        return word
+    if voice_for(language) != language:
+        return _spell(word, language) or word
+    if language in _FOR_ESPEAK:
+        return _FOR_ESPEAK[language](plain)
+    return voices.pronounceable(plain, language)
 
 
 def voice_for(language: str) -> str:
     """The eSpeak voice that reads what `pronounceable` returns. Every language has one."""
-    return language if espeak.has_voice(language) else "sw"
+    usable = espeak.has_voice(language) and language not in _POOR_VOICES
+    return language if usable else _STAND_IN_VOICE
 
 
 @lru_cache(maxsize=200_000)
 def _spell(word: str, language: str) -> str:
     word = lower(word, language)
-    if not in_own_script(word, language):
+    if not _is_word(word, language):
         return ""
-    ipa = espeak.phonemes(word, voice_for(language))
-    return "" if "(" in ipa else respell(ipa, {"y": "i", "ɭ": "l"} if language == "ru" else {})
+    if language in _READERS:
+        ipa = _READERS[language](word)
+    elif voice_for(language) == language:
+        ipa = voices.ipa(word, language)
+    else:
+        ipa = letters.ipa(word, language)
+    spelling = respell(ipa)
+    return spelling if regex.search("[aeiou]", spelling) else ""
+
+
+def _is_word(word: str, language: str) -> bool:
+    return len(word) <= _LONGEST_WORD and in_own_script(word, language)
