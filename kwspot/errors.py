@@ -1,4 +1,4 @@
-"""The exceptions that kwspot raises on purpose. The command line prints them without a traceback."""
+"""The exceptions that kwspot raises on purpose. Commands print them without a traceback."""
 
 from os import PathLike
 

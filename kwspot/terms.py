@@ -10,8 +10,10 @@ NONE = -1
 UNKNOWN = -2
 
 SAMPLE_RATE = 16_000
+MAX_OPTIONS = 20  # words a task
 
 KeywordMethod = Literal["auto", "paper", "unbiased", "multiclass", "ds", "wc", "vote"]
+Unit = Literal["s", "ms", "samples"]
 
 # Long work calls this with (what it is doing, steps done, steps in all).
 Progress = Callable[[str, int, int], None]

@@ -1,5 +1,7 @@
 """Arguments and printing that several commands share."""
 
+import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,6 +10,8 @@ from typing import Annotated
 import typer
 
 from kwspot.terms import Progress
+
+LOG_EVERY = 10  # seconds
 
 StudyFolder = Annotated[Path, typer.Argument(metavar="STUDY", help="The study's folder.")]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
@@ -21,7 +25,13 @@ Gold = Annotated[
 
 @contextmanager
 def show_progress() -> Iterator[Progress]:
-    """Yield a callback that draws one bar a stage on standard error."""
+    """Yield a callback that draws one bar a stage on standard error.
+
+    Where that is no terminal, as in a log, it writes a line now and then.
+    """
+    if not sys.stderr.isatty():
+        yield _progress_lines()
+        return
     from rich.console import Console
     from rich.progress import Progress as Bars
     from rich.progress import TaskID
@@ -35,3 +45,15 @@ def show_progress() -> Iterator[Progress]:
 
     with Bars(console=Console(stderr=True), transient=True) as bars:
         yield update
+
+
+def _progress_lines() -> Progress:
+    due = time.monotonic() + LOG_EVERY
+
+    def update(stage: str, done: int, total: int) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + LOG_EVERY
+            typer.echo(f"{stage}: {done:,} of {total:,}", err=True)
+
+    return update

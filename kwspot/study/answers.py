@@ -1,16 +1,20 @@
 """A study's answers. They are only ever added, unless a worker withdraws."""
 
+import json
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from kwspot.aggregation.records import Answers, Flags
+from kwspot.aggregation.records import Answers, Flags, Ints
 from kwspot.study.store import Study
 from kwspot.study.tasks import read_tasks
 from kwspot.study.workers import read_workers
 
-COLUMNS = ["task", "worker", "choice", "start", "end", "position"]
+COLUMNS: dict[str, type] = {
+    **dict.fromkeys(["task", "worker", "choice"], int),
+    **dict.fromkeys(["start", "end", "position"], float),
+}
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,17 @@ def count_answers(study: Study) -> int:
     return int(study.value("SELECT count(*) FROM answers"))
 
 
+def count_by_task(study: Study) -> tuple[Ints, Ints]:
+    """For each task, its answers, and those among them from workers who know its language."""
+    # Each column comes as one string: ten times quicker than a row at a time.
+    lists = study.db.execute("SELECT group_concat(task), group_concat(worker) FROM answers")
+    task, worker = (np.fromstring(text or "", np.intp, sep=",") for text in lists.fetchone())
+    tasks = read_tasks(study, "language")
+    pairs = pd.DataFrame({"task": task, "worker": worker})
+    known = knows_language(pairs, tasks, read_workers(study))
+    return np.bincount(task, minlength=len(tasks)), np.bincount(task[known], minlength=len(tasks))
+
+
 def add_answers(study: Study, answers: pd.DataFrame) -> None:
     """Store checked answers, in the columns of the `answers` table; `position` is optional.
 
@@ -36,16 +51,17 @@ def add_answers(study: Study, answers: pd.DataFrame) -> None:
     order = np.argsort(answers["task"].to_numpy() << 32 | answers["worker"].to_numpy())
     with study.transaction():
         # In key order, SQLite fills one page after another.
-        study.insert("answers", answers.filter(COLUMNS).take(order))
+        study.insert("answers", answers.filter([*COLUMNS]).take(order))
         study.touch()
 
 
-def read_answers(study: Study) -> pd.DataFrame:
-    """The `answers` table, by task id and worker id. A missing time or position is NaN."""
+def read_answers(study: Study, tasks: Ints | None = None) -> pd.DataFrame:
+    """The answers, or those to some `tasks`, by task id and worker id. A missing value is NaN."""
     query = f"SELECT {', '.join(COLUMNS)} FROM answers"
-    return study.frame(
-        query, task=int, worker=int, choice=int, start=float, end=float, position=float
-    )
+    if tasks is None:
+        return study.frame(query, **COLUMNS)
+    query += " WHERE task IN (SELECT value FROM json_each(?))"
+    return study.frame(query, json.dumps(np.unique(tasks).tolist()), **COLUMNS)
 
 
 def knows_language(answers: pd.DataFrame, tasks: pd.DataFrame, workers: pd.DataFrame) -> Flags:

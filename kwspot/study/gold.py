@@ -11,10 +11,10 @@ from kwspot.errors import InputError, StrPath
 from kwspot.files.tables import read_table
 from kwspot.files.textgrids import read_words
 from kwspot.study.labels import read_labels, store_labels, unlabelled
-from kwspot.study.marks import TIME_ALIASES, Faults, Unit, check_marks
+from kwspot.study.marks import TIME_ALIASES, Faults, check_marks
 from kwspot.study.store import Study
 from kwspot.study.tasks import read_recordings, read_tasks
-from kwspot.terms import NONE, UNKNOWN
+from kwspot.terms import NONE, UNKNOWN, Unit
 
 Word = tuple[float, float, str]
 
@@ -59,7 +59,7 @@ def _from_table(path: Path, tasks: pd.DataFrame, unit: Unit, encoding: str | Non
     columns = ["task", "word", "start", "end"]
     table = read_table(path, required=columns, aliases=TIME_ALIASES, encoding=encoding)
     faults = Faults(path, table)
-    marks = check_marks(faults, tasks, unit=unit)
+    marks = check_marks(faults, tasks.set_index("name"), unit=unit)
     twice = marks.duplicated("task") & ~marks.duplicated()
     faults.add(twice.to_numpy(), lambda row: f"task {faults.cell(row, 'task')} has two labels")
     faults.raise_first()

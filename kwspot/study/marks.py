@@ -1,7 +1,6 @@
 """Checking rows of `task, word, start, end` from a file against a study's tasks."""
 
 from collections.abc import Callable
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -10,9 +9,8 @@ from kwspot.aggregation.records import Flags, Floats
 from kwspot.errors import InputError, StrPath
 from kwspot.files.cells import parse_numbers
 from kwspot.study.options import choices_of
-from kwspot.terms import NONE, SAMPLE_RATE, UNKNOWN
+from kwspot.terms import NONE, SAMPLE_RATE, UNKNOWN, Unit
 
-Unit = Literal["s", "ms", "samples"]
 PER_SECOND: dict[Unit, int] = {"s": 1, "ms": 1000, "samples": SAMPLE_RATE}
 UNIT_NAMES: dict[Unit, str] = {"s": "seconds", "ms": "milliseconds", "samples": "samples"}
 TIME_ALIASES = {
@@ -60,12 +58,17 @@ class Faults:
 
 
 def check_marks(faults: Faults, tasks: pd.DataFrame, *, unit: Unit = "s") -> pd.DataFrame:
-    """The task id, choice, start and end of each row of `faults.table`; what is wrong is noted."""
+    """The task id, choice, start and end of each row of `faults.table`; what is wrong is noted.
+
+    `tasks` is the frame from `read_tasks`, indexed by name.
+    """
     table, cell = faults.table, faults.cell
     codes, names = pd.factorize(table["task"].to_numpy(object))
-    task = pd.Index(tasks["name"], dtype=object).get_indexer(pd.Index(names, dtype=object))[codes]
-    faults.add(task < 0, lambda row: f"the study has no task {cell(row, 'task')}")
-    task = np.maximum(task, 0)
+    ids = tasks.index.get_indexer(pd.Index(names, dtype=object))
+    faults.add((ids < 0)[codes], lambda row: f"the study has no task {cell(row, 'task')}")
+    # From here on only the tasks that the table names count, so a small file is quick.
+    ids = np.maximum(ids, 0)
+    tasks, task = tasks.take(ids), codes
 
     choice = choices_of(tasks, task, table["word"])
 
@@ -79,7 +82,7 @@ def check_marks(faults: Faults, tasks: pd.DataFrame, *, unit: Unit = "s") -> pd.
     faults.add(choice == UNKNOWN, unlisted)
     duration = tasks["duration"].to_numpy()[task]
     start, end = _check_spans(faults, choice == NONE, duration, unit)
-    return pd.DataFrame({"task": task, "choice": choice, "start": start, "end": end})
+    return pd.DataFrame({"task": ids[task], "choice": choice, "start": start, "end": end})
 
 
 def _check_spans(

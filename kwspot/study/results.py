@@ -12,7 +12,7 @@ from kwspot.study.answers import count_answers, usable_answers
 from kwspot.study.labels import Decision, read_labels
 from kwspot.study.store import Study
 from kwspot.study.tasks import read_tasks, task_arrays
-from kwspot.terms import UNKNOWN, KeywordMethod
+from kwspot.terms import UNKNOWN, KeywordMethod, Progress, no_progress
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,13 @@ class Results:
         return Labels(*(self.tasks[name].to_numpy() for name in ("choice", "start", "end")))
 
 
-def aggregate(study: StrPath, *, method: KeywordMethod = "auto", blind: bool = False) -> Results:
+def aggregate(
+    study: StrPath,
+    *,
+    method: KeywordMethod = "auto",
+    blind: bool = False,
+    progress: Progress = no_progress,
+) -> Results:
     """Turn the study's answers into results, and store them.
 
     `blind` keeps the keys and the aligner's spans from `auto`, the only method that uses them.
@@ -46,7 +52,7 @@ def aggregate(study: StrPath, *, method: KeywordMethod = "auto", blind: bool = F
                 "there are no answers yet. Get some with `kwspot serve`, `ingest` or `simulate`."
             )
             raise InputError(study, cause)
-        return _aggregate(opened, method, blind)
+        return _aggregate(opened, method, blind, progress)
 
 
 def is_fresh(study: Study) -> bool:
@@ -72,13 +78,18 @@ def _state(study: Study) -> list[int]:
     return [study.setting("revision", 0), count_answers(study)]
 
 
-def _aggregate(study: Study, method: KeywordMethod, blind: bool) -> Results:
+def _aggregate(
+    study: Study, method: KeywordMethod, blind: bool, progress: Progress = no_progress
+) -> Results:
     from kwspot.aggregation.keywords.methods import fit_keywords
 
+    progress("Aggregating", 0, 3)
     with study.transaction(write=False):
         state, simulated = _state(study), study.simulated
         arrays, usable = task_arrays(study, read_tasks(study)), usable_answers(study)
+    progress("Aggregating", 1, 3)
     fit = fit_keywords(arrays.blind() if blind else arrays, usable.answers, method=method)
+    progress("Aggregating", 2, 3)
 
     tasks = pd.DataFrame({**vars(fit.labels), "confidence": fit.confidence})
     workers = pd.DataFrame(

@@ -10,7 +10,7 @@ from kwspot.study.answers import knows_language, read_answers
 from kwspot.study.options import words_of
 from kwspot.study.results import Results, current_results
 from kwspot.study.store import Study
-from kwspot.study.tasks import read_recordings, read_tasks
+from kwspot.study.tasks import ALIGNED, read_recordings, read_tasks
 from kwspot.study.workers import read_workers
 
 
@@ -33,6 +33,7 @@ def tasks_table(study: Study, folder: Path) -> pd.DataFrame:
             "native": tasks["native"],
             "key": words_of(tasks["options"], tasks.index.to_numpy(), tasks["key"].to_numpy()),
             "clip": clips,
+            **{name: tasks[name] for name in ALIGNED},
         }
     )
 

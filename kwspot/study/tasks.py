@@ -11,6 +11,7 @@ from kwspot.study.store import Study
 from kwspot.terms import UNKNOWN
 
 CLIPS = "clips"  # the folder, inside the study's
+ALIGNED = ["aligned_start", "aligned_end", "aligned_confidence"]
 
 _COLUMNS: dict[str, type] = {
     "name": object,
@@ -24,9 +25,7 @@ _COLUMNS: dict[str, type] = {
     "recording": object,
     "offset": float,
     "clip": object,
-    "aligned_start": float,
-    "aligned_end": float,
-    "aligned_confidence": float,
+    **dict.fromkeys(ALIGNED, float),
 }
 
 
@@ -104,7 +103,7 @@ def task_arrays(study: Study, tasks: pd.DataFrame | None = None) -> Tasks:
     tasks = read_tasks(study) if tasks is None else tasks
     # A listener cannot be scored against itself.
     hidden = study.setting("rehearsal", {}) or {}
-    aligned = tasks[["aligned_start", "aligned_end", "aligned_confidence"]].to_numpy(copy=True).T
+    aligned = tasks[ALIGNED].to_numpy(copy=True).T
     if hidden.get("truth") in ("aligner", "made-up"):
         aligned[:] = np.nan
     return Tasks(

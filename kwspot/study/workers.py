@@ -1,6 +1,7 @@
 """A study's workers. Everything that leaves the study knows them by pseudonym."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
@@ -8,6 +9,8 @@ import pandas as pd
 
 from kwspot.aggregation.records import Ints
 from kwspot.study.store import Study
+
+SIMULATED_PSEUDONYM = re.compile("sim-[0-9a-f]{12}")
 
 
 def pseudonyms(study: Study, names: Iterable[str], *, simulated: bool = False) -> list[str]:
