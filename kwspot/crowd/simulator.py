@@ -11,6 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from kwspot.aggregation.records import Answers, Flags, Floats, Ints, Labels, Tasks
+from kwspot.errors import KwspotError
 from kwspot.terms import NONE
 
 # How a worker marks a span when not listening.
@@ -54,6 +55,13 @@ HUMAN = Crowd(
     offset_spread=0.022,
 )
 CROWDS = {"paper": PAPER, "human": HUMAN}
+
+
+def find_crowd(name: str) -> Crowd:
+    """The crowd of that name."""
+    if name not in CROWDS:
+        raise KwspotError(f"There is no crowd {name!r}. Choose from {', '.join(CROWDS)}.")
+    return CROWDS[name]
 
 
 @dataclass(frozen=True)
@@ -184,7 +192,7 @@ def made_up_spans(
 
 def made_up_truth(choice: Ints, duration: Floats, rng: Generator) -> Labels:
     """The given choices, each keyword with a made-up span."""
-    start, end = np.where(choice == NONE, np.nan, made_up_spans(duration, rng))
+    start, end = np.where(choice <= NONE, np.nan, made_up_spans(duration, rng))
     return Labels(choice, start, end)
 
 

@@ -4,7 +4,12 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Literal
 
+from kwspot.errors import KwspotError
+
+MAX_PER_TASK = 500
+
 Policy = Literal["adaptive", "even"]
+CrowdName = Literal["human", "paper"]  # the simulated crowds to try a policy on
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,6 +20,15 @@ class Limits:
     per_task: float = 10  # answers a task on average, where there is no budget
     per_worker: int = 25
     confidence: float = 0.99  # the adaptive policy stops on a task at this confidence
+
+    def __post_init__(self) -> None:
+        if not 0.5 <= self.confidence < 1:
+            raise KwspotError(f"The confidence is {self.confidence}; give 0.5 or more, below 1.")
+        if not 0 < self.per_task <= MAX_PER_TASK:
+            cause = f"give more than 0, and at most {MAX_PER_TASK}"
+            raise KwspotError(f"The answers a task are {self.per_task}; {cause}.")
+        if self.per_worker < 1 or (self.budget or 0) < 0:
+            raise KwspotError("The budget and the tasks a worker must be positive.")
 
 
 class Stop(Enum):
