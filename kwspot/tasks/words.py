@@ -24,7 +24,7 @@ _TOKEN = regex.compile(
 # Bidi marks, soft hyphens, emoji selectors and Arabic's stretching stroke say nothing.
 _SILENT = regex.compile(r"(?![\u200b-\u200d])[\p{Cf}\p{Variation_Selector}ـ]")
 _DISPLAY_FORMS = regex.compile(r"[\ufb00-\ufdef\ufe70-\uffef]+")
-_PLAIN_JOINERS = str.maketrans("’ʼ‐‑", "''--")
+_PLAIN_JOINERS = str.maketrans("’ʼʻ‐‑", "'''--")
 _HAN_KANA_THAI = regex.compile(r"([\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー]+)")
 
 # Writers type these letters for one another, often because of their keyboard.
@@ -67,13 +67,13 @@ def split_words(text: str, language: str) -> list[str]:
 def fold(word: str, language: str) -> str:
     """The form under which two tokens are the same word. It is for comparing, not for showing."""
     word = _OPTIONAL_MARKS.sub("", lower(word, language).casefold())
-    word = word.translate(_PLAIN_JOINERS).translate(_SAME_LETTERS.get(language, {}))
+    word = word.translate(_SAME_LETTERS.get(language, {}))
     return unicodedata.normalize("NFC", word)
 
 
 def lower(word: str, language: str) -> str:
     """The word in NFC and lower case, as the corpus has it. In Turkish, I is the capital of ı."""
-    word = unicodedata.normalize("NFC", word).replace("İ", "i")
+    word = unicodedata.normalize("NFC", word).translate(_PLAIN_JOINERS).replace("İ", "i")
     return (word.replace("I", "ı") if language in ("tr", "az") else word).lower()
 
 

@@ -49,16 +49,20 @@ _LONG_VOWELS = Rewrite(
     ("([^aiu])ː", r"\1\1"),
     ("a+ːa?", "aː"),
     ("(?:u|(?<=[^aiuːw]))w(?![aiuw])", "uː"),
-    ("(?:i|(?<=[^aiuːj]))j(?![aiuj])|ijj$", "iː"),
+    ("(?:i|(?<=[^aiuːj]))j(?![aiuj])", "iː"),
     (r"(?<=[^aiuː])([^aiuː])\1|([^aiuː])\2(?=[^aiuː])", r"\1\2"),  # no doubling in a cluster
 )
 _FROM_ESPEAK = Rewrite(
-    (r"(?!ː)[\p{Lm}\p{M}\p{P}]", ""), ("dʒ", "ɟ"), ("([^aiu])ː", r"\1\1"), ("iː(?=a)", "ij"), ("iː?j+$", "iː")
+    (r"(?!ː)[\p{Lm}\p{M}\p{P}]", ""),
+    ("dʒ", "ɟ"),
+    ("([^aiu])ː", r"\1\1"),
+    ("iː(?=a)", "ij"),
+    ("iːj+$", "ij"),
 )
 # Syllables are CV, CVV or CVC; a word may end in one more consonant.
 _SAYABLE = regex.compile(r"[^aiu]?[aiu]ː?(?:[^aiuː]{1,2}[aiu]ː?)*[^aiuː]{0,2}")
-# The pausal forms of kataba, istaqbala, radda and kana; not those with the article.
-_PAST_VERB = regex.compile(r"(?<!^(?:[wf]a|[bl]i)?ʔ?a?l.*)a([^aiuː])\1?$|^[^aiu]aː[^aiu]$")
+# The pausal forms of kataba, istaqbala, radda and kana; not nouns with al- or ma-.
+_PAST_VERB = regex.compile(r"(?<!^(?:(?:[wf]a|[bl]i)?ʔ?a?l|m...).*)a([^aiuː])\1?$|^[^aiu]aː[^aiu]$")
 # What eSpeak makes of a word it lacks: a cluster after a long vowel, or ة sounded as t.
 _GUESSED = regex.compile(r"ː([^aiu])(?!\1)[^aiu]|[^aiuː]{2}$(?<=[tmn])(?<!(.)\2)")
 

@@ -24,7 +24,7 @@ _JOIN = Rewrite(
     (r"[aiueo]?\+", ""),
     ("(?<=[ʃɟ])j", ""),
     ("Q([^aiueo])", r"\1\1"),
-    ("Q", ""),
+    ("Q|(?<=u)u", ""),
     ("ɴ(?=[pbm])", "m"),
 )
 # IPAdic's feature columns.
@@ -36,7 +36,7 @@ def ipa(word: str) -> str:
     # A stem cut before a doubled consonant (行っ, of 行った) cannot be said alone.
     if word.endswith("っ") or _has_two_readings(word):
         return ""
-    return _JOIN("".join(look_up(pronounceable(word), _KANA)))
+    return _read(pronounceable(word))
 
 
 def pronounceable(word: str) -> str:
@@ -56,5 +56,9 @@ def _has_two_readings(word: str) -> bool:
     entries = [nodes[0].feature for nodes in analyses if len(nodes) == 1]
     # A name's odd reading of an ordinary word does not count.
     ordinary = [entry for entry in entries if entry[_KIND] != _PROPER_NOUN] or entries
-    readings = {entry[_SOUND] for entry in ordinary if len(entry) > _SOUND}
-    return bool(readings - {pronounceable(word)})
+    readings = {_read(entry[_SOUND]) for entry in ordinary if len(entry) > _SOUND}
+    return bool(readings - {_read(pronounceable(word))})
+
+
+def _read(katakana: str) -> str:
+    return _JOIN("".join(look_up(katakana, _KANA)))

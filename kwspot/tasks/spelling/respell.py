@@ -4,11 +4,12 @@ import unicodedata
 
 from kwspot.tasks.spelling.rules import Rewrite, look_up, table
 
+# The capitals are eSpeak's own symbols, which some voices leave in their IPA.
 _LETTERS = {letter: letter for letter in "abdefghiklmnoprstuvwz"} | table(
     """ɑ,ɐ,æ,ʌ=a ɛ,ε,ə,ɜ,ɘ,ø,œ=e ɪ,ɨ,ᵻ=i ɔ,ɒ,ɵ,ɤ=o ʊ,ʉ,ɯ,y,ʏ=u ɚ,ɝ=er j,ʝ=y ɥ,ɰ,ʍ,ʷ=w
     ɓ=b ʈ=t ɖ,ɗ=d c,q=k ɡ,ɠ=g ʔ,ʕ=' ɱ=m ɳ,ɴ,\u0303=n ɲ=ny ŋ=ng ɫ,ɭ,ɬ,ɮ=l ʎ=ly ɾ,ɹ,ʀ,ʁ,ɻ,ɽ=r
     ʋ,β=v ɸ=ph θ=th ð=dh ʃ,ʂ,ɕ=sh ʒ,ʐ,ʑ=zh x,χ,ç=kh ɣ,ɢ=gh ħ,ɦ=h
-    tʃ,tɕ,tʂ,ʈʂ=ch dʒ,dʑ,dʐ,ɖʐ,ɟ=j ʲ=y ʰ= kʰ=kh ɡʰ=gh bʰ=bh dʰ,ɖʰ=dh"""
+    tʃ,tɕ,tʂ,ʈʂ=ch dʒ,dʑ,dʐ,ɖʐ,ɟ=j S=sh Z=zh X=kh N=ng A=a tS=ch dZ=j ʲ=y ʰ= kʰ=kh ɡʰ=gh bʰ=bh dʰ,ɖʰ=dh"""
 )
 _VOWEL = "[aeiouɑɐæʌɛεəɜɘøœɪɨᵻɔɒɵɤʊʉɯyʏ]"
 
@@ -29,7 +30,7 @@ _SIMPLIFY = Rewrite(
 _TIDY = Rewrite(
     (r"(?<=([aeiou]) )' (?=\1)", "- "),  # ta-allam
     ("' ", ""),
-    (r"(?<!\S)([aeiouhwy] |\S\S )\1+", r"\1"),
+    (r"(?<!\S)([aeiouhwy] |\S\S |t s )\1+", r"\1"),
     (r"(?<!\S)(\S )\1+", r"\1\1"),
     (r"(?<![aeiou] )(?<!\S)(\S )\1|(?<!\S)(\S )\2(?![aeiou])", r"\1\2"),  # double between vowels
     (r"(?<!\S)([sztdpkg]) (?=h )", r"\1-"),  # as-hal, which is not ash-al

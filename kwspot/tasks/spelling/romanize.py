@@ -10,12 +10,23 @@ from functools import lru_cache
 import regex
 
 from kwspot.audio import espeak
-from kwspot.tasks.spelling import arabic, chinese, japanese, korean, letters, russian, thai, voices
+from kwspot.tasks.spelling import (
+    arabic,
+    chinese,
+    hebrew,
+    japanese,
+    korean,
+    letters,
+    russian,
+    thai,
+    voices,
+)
 from kwspot.tasks.spelling.respell import respell
 from kwspot.tasks.words import in_own_script, lower, scripts
 
 _READERS: dict[str, Callable[[str], str]] = {
     "ar": arabic.ipa,
+    "he": hebrew.ipa,
     "ja": japanese.ipa,
     "ko": korean.ipa,
     "ru": russian.ipa,
@@ -29,10 +40,14 @@ _FOR_ESPEAK: dict[str, Callable[[str], str]] = {
     "zh": chinese.pronounceable,
 }
 # These voices are stubs that misread most words.
-_POOR_VOICES = {"th", "he"}
+_POOR_VOICES = {"chr", "hak", "he", "ht", "mt", "my", "shn", "th"}
 # Swahili's alphabet is almost exactly that of our spellings, so its voice can read them out.
 _STAND_IN_VOICE = "sw"
 _LONGEST_WORD = 64
+# Consonants alone are an abbreviation (km, т), said in ways that the letters do not show. But in
+# some languages r or l can carry a syllable (Czech krk).
+_CONSONANTS = regex.compile("[b-df-hj-np-tvxzб-джзк-нп-тф-щ]+")
+_VOWELLESS_WORDS = {"bs", "cs", "hr", "mk", "sh", "sk", "sl", "sr"}
 
 
 def romanize(words: Iterable[str], *, language: str) -> list[str]:
@@ -67,7 +82,7 @@ def _spell(word: str, language: str) -> str:
         return ""
     if language in _READERS:
         ipa = _READERS[language](word)
-    elif voice_for(language) == language:
+    elif voice_for(language) == language and language not in letters.ALPHABETS:
         ipa = voices.ipa(word, language)
     else:
         ipa = letters.ipa(word, language)
@@ -76,4 +91,6 @@ def _spell(word: str, language: str) -> str:
 
 
 def _is_word(word: str, language: str) -> bool:
-    return len(word) <= _LONGEST_WORD and in_own_script(word, language)
+    if len(word) > _LONGEST_WORD or not in_own_script(word, language):
+        return False
+    return language in _VOWELLESS_WORDS or not _CONSONANTS.fullmatch(word)

@@ -6,13 +6,14 @@ from kwspot.audio import espeak
 from kwspot.tasks.corpus import wordfreq_list
 from kwspot.tasks.spelling.rules import Rewrite
 
-# Writers who print ё are a minority. Where a word always has it, its ё form is still about a
-# quarter of its uses; a far smaller share means that the plain form is another, commoner word.
-_USUAL_YO_SHARE = 0.06
-# Pairs too evenly matched for that (осел "settled", осёл "donkey"). Only a sentence can tell.
+# Few writers print ё, yet a word that is always said with it has it in one use in fifty or more.
+# A smaller share means a slip, or that the plain form is another and far commoner word.
+_USUAL_YO_SHARE = 0.016
+_PLAIN = frozenset(["все", "всем", "ген", "темно", "чем"])
+# Evenly matched pairs (осел "settled", осёл "donkey"), which only a sentence can tell apart.
 _EITHER = frozenset(
-    """берет ведра весел жены звезды озера осел передохнем признаем признает признаете признается
-    признаешь сестры села слез стекла узнаем узнает узнаете узнаешь""".split()
+    """бедра берет ведра весел гнезда жены звезды зерна озера осел признаем признает признаете
+    признается признаешь семена сестры слез стекла теплом узнаем узнает узнаете узнаешь черта""".split()
 )
 
 _REPAIR = Rewrite(
@@ -22,10 +23,12 @@ _REPAIR = Rewrite(
     ("ɕ", "ʃʲ"),
     ("y", "ɨ"),
     ("dʃ", "tʃ"),
+    ("l(?=nts)", ""),
     # After a soft consonant, unstressed я and а sound like и, except in endings.
     ("(?<=ʲ|(?<!ˈ)j)[aʌ](?!(?:m|mʲ[iɪ]|x|t|tsˌ?[aʌ]|jˌ?[aʌ])?$)", "ɪ"),
 )
-_FINAL_E = Rewrite(("(?<![ʃʒ]ˌ?|tsˌ?)[iɪ]$", "e"))
+# Unlike other unstressed е, a last one keeps its sound.
+_LAST_E = Rewrite(("[iɪɨ]$", "e"))
 
 
 def ipa(word: str) -> str:
@@ -33,12 +36,12 @@ def ipa(word: str) -> str:
         return ""
     word = pronounceable(word)
     sounds = _REPAIR(espeak.phonemes(word, "ru"))
-    return _FINAL_E(sounds) if word.endswith("е") else sounds
+    return _LAST_E(sounds) if word.endswith("е") else sounds
 
 
 def pronounceable(word: str) -> str:
     word = word.replace("\u0301", "").replace("\u0300", "")
-    return word if word == "все" else _yo_forms().get(word, word)
+    return word if word in _PLAIN else _yo_forms().get(word, word)
 
 
 @cache
@@ -47,6 +50,8 @@ def _yo_forms() -> dict[str, str]:
     shares = dict(wordfreq_list("ru", "large"))
     forms: dict[str, str] = {}
     for word, share in shares.items():
-        if "ё" in word and share >= _USUAL_YO_SHARE * shares.get(plain := word.replace("ё", "е"), 0):
+        if "ё" in word and share >= _USUAL_YO_SHARE * shares.get(
+            plain := word.replace("ё", "е"), 0
+        ):
             forms.setdefault(plain, word)
     return forms
