@@ -1,0 +1,1 @@
+"""The marking page, the API behind it, and the pages for the study's owner."""

@@ -1,0 +1,41 @@
+"""Slow work, done in other processes so that no worker's request waits for it."""
+
+import asyncio
+import logging
+import signal
+from collections.abc import Callable
+from typing import TypeVar
+
+from anyio import to_process
+
+from kwspot.crowd.server.desk import Desk
+
+T = TypeVar("T")
+log = logging.getLogger("kwspot")
+
+POLL = 0.1  # seconds between asking the allocation whether a refit is due
+RETRY = 10  # seconds after a refit has failed
+
+
+async def in_process(job: Callable[[], T]) -> T:
+    """Run a job that can be pickled. Its process ends with the server, however that ends."""
+    return await to_process.run_sync(_undisturbed, job, cancellable=True)
+
+
+async def keep_refitting(desk: Desk) -> None:
+    """Keep the allocation's model up with the answers, until cancelled."""
+    while True:
+        await asyncio.sleep(POLL)
+        allocation = desk.pool.allocation
+        try:
+            if refit := allocation.snapshot():
+                allocation.apply(await in_process(refit))
+        except Exception:
+            log.exception("The model could not be refitted. Collection goes on with the last fit.")
+            await asyncio.sleep(RETRY)
+
+
+def _undisturbed(job: Callable[[], T]) -> T:
+    # Ctrl-C reaches every process of the terminal, and only the server should act on it.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    return job()

@@ -1,0 +1,46 @@
+"""Settling what workers are told, so that links and codes outlive a restart."""
+
+import secrets
+from dataclasses import asdict
+from urllib.parse import quote
+
+from kwspot.crowd.server.terms import CONSENT, Invitation
+from kwspot.errors import KwspotError
+from kwspot.study.store import Study
+
+
+def settle(study: Study, given: Invitation) -> Invitation:
+    """Fill the gaps in `given` from the study's memory and the defaults, and remember the whole."""
+    defaults = Invitation(
+        access_key=secrets.token_hex(8),
+        owner_secret=secrets.token_hex(16),
+        title="Listening study",
+        consent=CONSENT,
+        id_parameters=("PROLIFIC_PID", "participantId", "response_id", "worker"),
+        completion_code=_code(),
+        screen_out_code=_code(),
+        no_consent_code=_code(),
+    )
+    with study.transaction():
+        stated = {name: value for name, value in asdict(given).items() if value}
+        invitation = Invitation(**asdict(defaults) | study.setting("invitation", {}) | stated)
+        if invitation.owner_secret == invitation.access_key:
+            raise KwspotError("the owner's secret must differ from the access key workers get.")
+        if invitation.redirect and not invitation.redirect.startswith(("https://", "http://")):
+            raise KwspotError(f"the redirect {invitation.redirect!r} must start with https://.")
+        study.set_setting("invitation", asdict(invitation))
+    return invitation
+
+
+def farewell(invitation: Invitation, code: str) -> dict[str, str]:
+    """The code for the last screen, and the address at which to hand it in, if there is one."""
+    return {"code": code, "redirect": invitation.redirect.replace("{code}", quote(code))}
+
+
+def matches(given: str, secret: str) -> bool:
+    """Compare in a time that does not tell how much was right."""
+    return secrets.compare_digest(given.encode(errors="replace"), secret.encode())
+
+
+def _code() -> str:
+    return "".join(secrets.choice("ACDEFHJKMNPRTUVWXY3479") for _ in range(8))  # no look-alikes
