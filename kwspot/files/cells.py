@@ -10,12 +10,20 @@ from numpy.typing import DTypeLike, NDArray
 _NO_NUMBER = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "{}"}
 
 
+def distinct(column: "pd.Series[Any]") -> tuple[NDArray[np.intp], NDArray[np.object_]]:
+    """For each cell, its place among the column's distinct values (-1 if missing), and those."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        codes, used = pd.factorize(column.cat.codes.to_numpy())
+        return codes, column.cat.categories.to_numpy(object)[used]
+    return pd.factorize(column.to_numpy(object))
+
+
 def map_distinct(
     column: "pd.Series[Any]", function: Callable[[Any], object], dtype: DTypeLike = object
 ) -> NDArray[Any]:
     """`function` of every cell."""
-    codes, distinct = pd.factorize(column.to_numpy(object))
-    values = list(map(function, distinct))
+    codes, cells = distinct(column)
+    values = list(map(function, cells))
     if (codes < 0).any():
         values.append(function(None))
     return np.fromiter(values, dtype, len(values))[codes]

@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 
 from kwspot.errors import InputError, StrPath
-from kwspot.files.cells import map_distinct
+from kwspot.files.cells import distinct, map_distinct
 from kwspot.files.paths import replacing
 from kwspot.files.text import decode, read_bytes
 
@@ -52,11 +52,13 @@ def read_table(
     aliases: Mapping[str, str] | None = None,
     encoding: str | None = None,
     quoted: bool = True,
+    categorical: bool = False,
 ) -> pd.DataFrame:
     """Read the `required` columns, and those `optional` ones that the file has.
 
     `aliases` maps other headings to these names; a column's own name wins, then the first alias.
     With `quoted=False`, quotation marks are ordinary text, as in Common Voice's tables.
+    `categorical` gives pandas categoricals, which are quicker where a long table repeats itself.
     """
     headings = {name: [column_key(name)] for name in (*required, *optional)}
     for alias, name in (aliases or {}).items():
@@ -67,18 +69,14 @@ def read_table(
         text = decode(read_bytes(path), path, encoding=encoding)
         header, cells = _read_delimited(path, text, headings, required, quoted)
 
-    table = pd.DataFrame(
-        {name: map_distinct(cells[place], _clean) for name, (place,) in header.places.items()},
-        index=cells.index,
-        dtype=object,
-    )
-    # Files that were joined end to end repeat their header.
-    empty, repeated = table, table
+    columns = {name: _clean(cells[place]) for name, (place,) in header.places.items()}
+    empty, repeated = np.ones((2, len(cells)), bool)
     for name, (place,) in header.places.items():
-        empty = empty[empty[name].to_numpy() == ""]
-        repeated = repeated[repeated[name].to_numpy() == _clean(header.cells[place])]
-    dropped = empty.index.union(repeated.index)
-    return table.drop(dropped) if len(dropped) else table
+        empty &= columns[name] == ""
+        # Files that were joined end to end repeat their header.
+        repeated &= columns[name] == header.cells[place].strip(_BLANKS)
+    table = pd.DataFrame(columns, cells.index)[~(empty | repeated)]
+    return table if categorical else table.astype(object)
 
 
 def write_table(table: pd.DataFrame, path: StrPath) -> None:
@@ -91,9 +89,16 @@ def write_table(table: pd.DataFrame, path: StrPath) -> None:
         draft.write_bytes(text.encode("ascii" if text.isascii() else "utf-8-sig"))
 
 
-def _clean(cell: str) -> str:
-    cell = cell.strip(_BLANKS)
-    return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell
+def _clean(column: "pd.Series[str]") -> pd.Categorical:
+    codes, raw = distinct(column)
+    cells = [cell.strip(_BLANKS) for cell in raw]
+    if "'" in "".join(cells):
+        cells = [cell.removeprefix("'") if _FORMULA.match(cell) else cell for cell in cells]
+    values = pd.Index(cells, dtype=object)
+    if not values.is_unique:
+        merged, values = values.factorize()
+        codes = merged[codes]
+    return pd.Categorical.from_codes(codes, values, validate=False)
 
 
 def _escape(cell: object) -> object:

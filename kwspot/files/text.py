@@ -34,8 +34,11 @@ def decode(data: bytes, path: StrPath, *, encoding: str | None = None) -> str:
     except (UnicodeError, LookupError) as error:
         cause = f"cannot be read as {encoding}. Name its encoding with --encoding."
         raise InputError(path, cause) from error
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    return unicodedata.normalize("NFC", text)
+    if "\0" in text:
+        raise InputError(path, "this is not text, or it is damaged: it holds NUL characters.")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return unicodedata.normalize("NFC", text.removeprefix("\ufeff"))
 
 
 def read_text(path: StrPath, *, encoding: str | None = None, limit: int = MAX_BYTES) -> str:

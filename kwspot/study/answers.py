@@ -61,7 +61,7 @@ def read_answers(study: Study, tasks: Ints | None = None) -> pd.DataFrame:
     if tasks is None:
         return study.frame(query, **COLUMNS)
     query += " WHERE task IN (SELECT value FROM json_each(?))"
-    return study.frame(query, json.dumps(np.unique(tasks).tolist()), **COLUMNS)
+    return study.frame(query, json.dumps(tasks.tolist()), **COLUMNS)
 
 
 def knows_language(answers: pd.DataFrame, tasks: pd.DataFrame, workers: pd.DataFrame) -> Flags:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from kwspot.aggregation.records import Flags, Floats
 from kwspot.errors import InputError
-from kwspot.files.cells import map_distinct, parse_numbers
+from kwspot.files.cells import distinct, map_distinct, parse_numbers
 from kwspot.files.tables import write_table
 from kwspot.languages import UnknownLanguageError, language_codes
 from kwspot.study.answers import add_answers, read_answers
@@ -56,7 +56,7 @@ def take_in(study: Study, tasks: pd.DataFrame, batch: Batch, *, skip_invalid: bo
     faults = Faults(batch.path, table)
     if "fault" in table:
         faults.add(table["fault"].to_numpy() != "", lambda row: str(table["fault"].iat[row]))
-    worker, names = pd.factorize(table["worker"].to_numpy(object))
+    worker, names = distinct(table["worker"])
     faults.add((names == "")[worker], lambda _: "the answer names no worker")
     answers = check_marks(faults, tasks, unit=batch.unit)
     if "position" in table:
@@ -74,7 +74,7 @@ def take_in(study: Study, tasks: pd.DataFrame, batch: Batch, *, skip_invalid: bo
     ids = np.zeros(len(names), np.intp)
     ids[present] = add_workers(study, names[present], simulated=simulated)
     answers["worker"] = ids[worker]
-    known = _find_repeats(faults, answers, read_answers(study, answers["task"].to_numpy()))
+    known = _find_repeats(faults, answers, read_answers(study, pd.unique(answers["task"])))
 
     rejected = None
     if not skip_invalid:
@@ -96,7 +96,7 @@ def _is_simulated(batch: Batch, simulated_workers: Flags) -> bool:
     """Whether the file is an export of a rehearsal."""
     marked = simulated_workers
     if "source" in batch.table and not marked.any():
-        marked = batch.table["source"].to_numpy() == "simulated"
+        marked = (batch.table["source"] == "simulated").to_numpy()
     if marked.any() and not marked.all():
         raise InputError(batch.path, "real and simulated answers are mixed here. Part them.")
     return bool(marked.any())
@@ -147,7 +147,7 @@ def _find_repeats(faults: Faults, answers: pd.DataFrame, stored: pd.DataFrame) -
 
     pair = column("task") << 32 | column("worker")
     known, differs = np.zeros((2, len(answers)), bool)
-    if pd.Index(pair).is_unique:
+    if np.diff(np.sort(pair)).all():
         return known
     _, first, group = np.unique(pair, return_index=True, return_inverse=True)
     earlier, own = first[group[len(stored) :]], np.arange(len(stored), len(pair))

@@ -7,7 +7,7 @@ import pandas as pd
 
 from kwspot.aggregation.records import Flags, Floats
 from kwspot.errors import InputError, StrPath
-from kwspot.files.cells import parse_numbers
+from kwspot.files.cells import distinct, parse_numbers
 from kwspot.study.options import choices_of
 from kwspot.terms import NONE, SAMPLE_RATE, UNKNOWN, Unit
 
@@ -63,12 +63,12 @@ def check_marks(faults: Faults, tasks: pd.DataFrame, *, unit: Unit = "s") -> pd.
     `tasks` is the frame from `read_tasks`, indexed by name.
     """
     table, cell = faults.table, faults.cell
-    codes, names = pd.factorize(table["task"].to_numpy(object))
+    codes, names = distinct(table["task"])
     ids = tasks.index.get_indexer(pd.Index(names, dtype=object))
     faults.add((ids < 0)[codes], lambda row: f"the study has no task {cell(row, 'task')}")
     # From here on only the tasks that the table names count, so a small file is quick.
-    ids = np.maximum(ids, 0)
-    tasks, task = tasks.take(ids), codes
+    ids, places = np.unique(np.maximum(ids, 0), return_inverse=True)
+    tasks, task = tasks.take(ids), places[codes]
 
     choice = choices_of(tasks, task, table["word"])
 

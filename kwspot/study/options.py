@@ -1,13 +1,14 @@
 """Between the words that tables hold and the choices that the study stores."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from kwspot.aggregation.records import Ints
-from kwspot.files.cells import map_distinct
+from kwspot.files.cells import distinct, map_distinct
 from kwspot.terms import NONE, NONE_OF_ABOVE, UNKNOWN
 
 # A bare "none" is left out: it is a word in some languages, and a blank cell in some programs.
@@ -44,23 +45,31 @@ def choices_of(tasks: pd.DataFrame, task: Ints, words: "pd.Series[str]") -> Ints
 
     `task` holds positions in `tasks`.
     """
-    codes, distinct = pd.factorize(words.to_numpy(object))
-    folded = [fold_word(word) for word in distinct]
-    number = {word: index for index, word in enumerate(folded)}
-    given = np.array([number[word] for word in folded], np.intp)[codes]
-    none = np.array([word[:4] == "none" and says_none(word) for word in folded], bool)[codes]
-    choice = np.where(none, NONE, UNKNOWN)
-    for column in ("options", "native"):
-        rows = np.flatnonzero(choice == UNKNOWN)
-        if not len(rows):
-            break
-        listed, bounds = _flatten(tasks[column])
-        offered = map_distinct(
-            pd.Series(listed, dtype=object), lambda word: number.get(fold_word(word), -1), np.intp
-        )
-        first, last, wanted = bounds[task[rows]], bounds[task[rows] + 1] - 1, given[rows]
-        for slot in reversed(range(np.diff(bounds).max())):
-            place = np.minimum(first + slot, last)
-            hit = offered[place] == wanted
-            choice[rows[hit]] = (place - first)[hit]
+    choice = np.where(words == NONE_OF_ABOVE, NONE, UNKNOWN)
+    # Nearly every word is right to the letter, so only the rest are folded.
+    for column, fold in [("options", None), ("options", fold_word), ("native", fold_word)]:
+        if len(rows := np.flatnonzero((choice == UNKNOWN) & (words != "").to_numpy())):
+            choice[rows] = _slots(tasks[column], task[rows], words.iloc[rows], fold)
+    rows = np.flatnonzero(choice == UNKNOWN)
+    choice[rows[map_distinct(words.iloc[rows], says_none, bool)]] = NONE
     return choice
+
+
+def _slots(
+    options: "pd.Series[str]",
+    task: Ints,
+    words: "pd.Series[str]",
+    fold: Callable[[str], str] | None,
+) -> Ints:
+    """Where each word stands among its task's `options`, or UNKNOWN."""
+    task, used = pd.factorize(task, sort=True)
+    listed, bounds = _flatten(options.take(used))
+    codes, given = distinct(words)
+    texts = np.concatenate([given, listed])
+    numbers, _ = pd.factorize(np.array(list(map(fold, texts)), object) if fold else texts)
+    wanted, offered = numbers[codes], numbers[len(given) :]
+    first, last = bounds[task], bounds[task + 1] - 1
+    slots = np.full(len(task), UNKNOWN)
+    for slot in reversed(range(np.diff(bounds).max())):
+        slots[(offered[np.minimum(first + slot, last)] == wanted) & (first + slot <= last)] = slot
+    return slots

@@ -1,6 +1,7 @@
 """A study's workers. Everything that leaves the study knows them by pseudonym."""
 
 import hashlib
+import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -33,23 +34,29 @@ def read_workers(study: Study) -> pd.DataFrame:
 
 def find_worker(study: Study, name: str, *, simulated: bool = False) -> int | None:
     """The id of the worker with this name or pseudonym."""
-    query = (
-        "SELECT id FROM workers WHERE name = ?1 AND simulated = ?2"
-        " UNION ALL SELECT id FROM workers WHERE pseudonym = ?1 AND simulated = ?2"
-    )
-    found: int | None = study.value(query, name, simulated)
-    return found
+    return _find_workers(study, [name], simulated).get(name)
 
 
 def add_workers(study: Study, names: Sequence[str], *, simulated: bool = False) -> Ints:
     """The id for each name or pseudonym, storing the workers who are new."""
-    insert = "INSERT INTO workers (name, pseudonym, simulated) VALUES (?, ?, ?)"
     with study.transaction():
-        ids = {name: find_worker(study, name, simulated=simulated) for name in names}
-        new = sorted(name for name, known in ids.items() if known is None)
-        for name, pseudonym in zip(new, pseudonyms(study, new, simulated=simulated), strict=True):
-            ids[name] = study.db.execute(insert, (name, pseudonym, simulated)).lastrowid
+        ids = _find_workers(study, names, simulated)
+        if new := sorted({*names} - ids.keys()):
+            hidden = pseudonyms(study, new, simulated=simulated)
+            rows = pd.DataFrame({"name": new, "pseudonym": hidden}, dtype=object)
+            study.insert("workers", rows.assign(simulated=simulated))
+            query = "SELECT id FROM workers ORDER BY id DESC LIMIT ?"
+            ids.update(zip(reversed(new), study.frame(query, len(new), id=int)["id"], strict=True))
     return np.array([ids[name] for name in names], np.intp)
+
+
+def _find_workers(study: Study, names: Iterable[str], simulated: bool) -> dict[str, int]:
+    query = " UNION ALL ".join(
+        f"SELECT value, workers.id FROM json_each(?1) CROSS JOIN workers"
+        f" ON {column} = value AND simulated = ?2"
+        for column in ("pseudonym", "name")
+    )
+    return dict(study.db.execute(query, (json.dumps(list(names), ensure_ascii=False), simulated)))
 
 
 def add_languages(study: Study, languages: Mapping[int, Iterable[str]]) -> None:

@@ -44,7 +44,14 @@ def test_a_table_as_people_save_it_reads_as_the_clean_one(tmp_path, text, encodi
 
 
 def test_a_workbook_is_read_from_the_sheet_that_has_the_table(tmp_path):
-    cells = [["Title"], [], ["task", "word", "start"], ROWS[0], [7, *ROWS[1][1:]], ["null", "NA"]]
+    cells = [
+        ["Title", "", ""],
+        [""] * 3,
+        ["task", "word", "start"],
+        ROWS[0],
+        [7, *ROWS[1][1:]],
+        ["null", "NA", ""],
+    ]
     with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
         pd.DataFrame([["notes"]]).to_excel(book, sheet_name="a", header=False, index=False)
         pd.DataFrame(cells).to_excel(book, sheet_name="b", header=False, index=False)

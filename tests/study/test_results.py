@@ -3,9 +3,9 @@ import typing
 import numpy as np
 import pandas as pd
 import pytest
-from kwspot.crowd.rehearsal import simulate
 
 from kwspot.crowd.ingest import ingest
+from kwspot.crowd.rehearsal import simulate
 from kwspot.errors import InputError
 from kwspot.files.tables import write_table
 from kwspot.study.labels import decide

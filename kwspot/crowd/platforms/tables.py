@@ -56,7 +56,12 @@ def read_answer_table(
     optional = [*(heading[name] for name in OPTIONAL), "source", _STATUS, _TAINTED, _GOLDEN]
     try:
         table = read_table(
-            path, required=required, optional=optional, aliases=aliases, encoding=encoding
+            path,
+            required=required,
+            optional=optional,
+            aliases=aliases,
+            encoding=encoding,
+            categorical=True,
         )
     except InputError as error:
         if error.cause.startswith("no column"):
