@@ -5,11 +5,12 @@ text, drops a cue whose time has no fraction, and knows neither TTML frames nor 
 """
 
 import re
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-from xml.etree.ElementTree import Element, ParseError, XMLPullParser
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
 
 import pysubs2
 
@@ -78,7 +79,8 @@ def _substation(text: str, path: Path) -> list[Cue]:
     lines = enumerate(text.split("\n"), 1)
     rows = [row for row, line in lines if line.strip().startswith(("Dialogue:", "Comment:"))]
     try:
-        events = pysubs2.SSAFile.from_string(text, "ass" if "v4.00+" in text.lower() else "ssa")
+        with warnings.catch_warnings(action="ignore"):  # about styles, which we do not use
+            events = pysubs2.SSAFile.from_string(text, "ass")
     except (ValueError, IndexError, pysubs2.Pysubs2Error) as error:
         raise InputError(path, f"is not valid ASS ({error}). Export it again.") from error
     return [
@@ -89,18 +91,7 @@ def _substation(text: str, path: Path) -> list[Cue]:
 
 
 def _ttml(text: str, path: Path) -> Iterator[Cue]:
-    rows: dict[Element, int] = {}
-    parser: Any = XMLPullParser(["start"])
-    try:
-        for row, line in enumerate(text.split("\n"), 1):
-            parser.feed(f"{line}\n" if rows else f"{line} ".lstrip())
-            rows.update((element, row) for _, element in parser.read_events())
-        parser.close()
-    except ParseError as error:
-        raise InputError(path, f"is not valid TTML ({error}). Export it again.") from error
-    for element in rows:  # namespaces differ between TTML, DFXP and their drafts
-        element.tag = element.tag.rpartition("}")[2]
-        element.attrib = {name.rpartition("}")[2]: value for name, value in element.items()}
+    rows = _elements(text, path)
     root = next(iter(rows))
     is_apple = "timing" in root.attrib  # its lyrics time every element from the very start
 
@@ -125,6 +116,25 @@ def _ttml(text: str, path: Path) -> Iterator[Cue]:
         else:
             start, end = start + seconds(spans[0], "begin"), start + seconds(spans[-1], "end")
         yield Cue(start, end, _ttml_text(element), rows[element])
+
+
+def _elements(text: str, path: Path) -> dict[Element, int]:
+    """The document's elements with their lines. Files differ in namespaces, or leave them out."""
+    builder, parser, rows = TreeBuilder(), expat.ParserCreate(), {}
+    blank = text[: text.index("<")].count("\n")
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        bare = {name.rpartition(":")[2]: value for name, value in attributes.items()}
+        rows[builder.start(tag.rpartition(":")[2], bare)] = blank + parser.CurrentLineNumber
+
+    parser.StartElementHandler, parser.CharacterDataHandler = start, builder.data
+    parser.EndElementHandler = builder.end
+    try:
+        parser.Parse(text.lstrip(), True)
+    except expat.ExpatError as error:
+        cause = f"is not valid TTML ({expat.ErrorString(error.code)}). Export it again."
+        raise InputError(path, cause, blank + error.lineno) from error
+    return rows
 
 
 def _ttml_seconds(time: str, root: Element) -> float:

@@ -1,6 +1,7 @@
 """What was left out of a build, and why."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,13 +15,15 @@ class Skip:
     file: Path
     cause: str
     row: int | None = None
+    time: float | None = None  # seconds into the recording
 
     @classmethod
     def of(cls, error: InputError) -> "Skip":
         return cls(Path(error.file), error.cause, error.row)
 
     def __str__(self) -> str:
-        return str(InputError(self.file, self.cause, self.row))
+        place = self.file if self.time is None else f"{self.file}, at {self.time:.1f} s"
+        return str(InputError(place, self.cause, self.row))
 
 
 # Readers call this with each thing that they leave out; `list.append` collects them.
@@ -29,3 +32,15 @@ OnSkip = Callable[[Skip], None]
 
 def ignore_skip(skip: Skip) -> None:
     """The default `OnSkip`."""
+
+
+def summarize(skipped: Iterable[Skip], *, limit: int) -> list[str]:
+    """One line for each of up to `limit` causes: those of whole files first, then the commonest."""
+    groups = defaultdict(list)
+    for skip in skipped:
+        groups[skip.row is not None or skip.time is not None, skip.cause].append(skip)
+    lines = [
+        f"{same[0]} (and {len(same) - 1:,} more like it)" if same[1:] else str(same[0])
+        for _, same in sorted(groups.items(), key=lambda group: (group[0][0], -len(group[1])))
+    ]
+    return lines[:limit] + [f"... and {len(lines) - limit:,} more causes"] * (len(lines) > limit)

@@ -3,10 +3,11 @@
 import os
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from kwspot.audio.espeak import has_voice
 from kwspot.errors import InputError, StrPath
 from kwspot.files.paths import safe_name
 from kwspot.files.tables import read_table
@@ -40,19 +41,24 @@ class Source:
     row: int | None = None  # the row of `text_file` that holds `text`, if it is a table
     encoding: str | None = None
 
+    @property
+    def has_text(self) -> bool:
+        return self.subtitles is not None or self.text is not None
+
 
 def find_sources(
     media: Iterable[StrPath],
     *,
     language: str | None = None,
     encoding: str | None = None,
-    exclude: Path | None = None,
+    exclude: Callable[[Path], bool] = lambda folder: False,
     on_skip: OnSkip = ignore_skip,
 ) -> list[Source]:
-    """The recordings in `media` (files, or folders at any depth but `exclude`), sorted by name.
+    """The recordings in `media` (files, or folders at any depth), sorted by name.
 
     Text is found beside a recording (`talk.srt`, `talk.de.vtt`, `talk.txt`) or in a Common Voice
     table. The language is `language`, else the one that the file name or that table gives.
+    Inner folders for which `exclude` is true are passed over.
     """
     language = language_code(language) if language else None
     finder = _TextFinder(language, encoding)
@@ -66,7 +72,10 @@ def find_sources(
 
 
 def _recordings(
-    media: Iterable[StrPath], exclude: Path | None, finder: "_TextFinder", on_skip: OnSkip
+    media: Iterable[StrPath],
+    exclude: Callable[[Path], bool],
+    finder: "_TextFinder",
+    on_skip: OnSkip,
 ) -> set[Path]:
     found, texts = set(), []
     for given in media:
@@ -87,18 +96,18 @@ def _recordings(
     # A shell's `*` names the text files too; they are read with their recordings.
     stems = {(path.parent, _fold(path.stem)) for path in found} if texts else set()
     for path in texts:
-        if not any((path.parent, stem) in stems for stem, _ in _readings(path)):
+        if not any((path.parent, stem) in stems for stem, _ in _readings(path, finder.language)):
             on_skip(Skip(path, "is text. Give the recording, with this beside it under its name"))
     return found
 
 
 def _walk(
-    top: Path, exclude: Path | None, finder: "_TextFinder", on_skip: OnSkip
+    top: Path, exclude: Callable[[Path], bool], finder: "_TextFinder", on_skip: OnSkip
 ) -> Iterator[Path]:
-    seen = {exclude.resolve()} if exclude else set()
+    seen = set()  # links can lead in circles
     for place, folders, files in os.walk(top, followlinks=True):
         folder = Path(place)
-        if folder != top and folder.resolve() in seen:
+        if folder != top and (folder.resolve() in seen or exclude(folder)):
             folders.clear()
             continue
         seen.add(folder.resolve())
@@ -171,7 +180,9 @@ class _TextFinder:
 
     def source(self, path: Path) -> Source:
         """The recording with its text, and with the language that they name ("" if none)."""
-        language = _language_tag(path.stem.rpartition(".")[2]) if "." in path.stem else ""
+        language = (
+            _name_tag(path.stem.rpartition(".")[2], self.language) if "." in path.stem else ""
+        )
         source = Source(path, safe_name(path.stem), language, encoding=self.encoding)
         if texts := self._beside(path.parent).get(_fold(path.stem)):
             file, named = self._choose(path, texts)
@@ -221,7 +232,7 @@ class _TextFinder:
                 if file.name.lower() == COMMON_VOICE_TABLE:
                     self._table_files[folder] = file
                 elif file.suffix.lower() in TEXT_SUFFIXES:
-                    for stem, language in _readings(file):
+                    for stem, language in _readings(file, self.language):
                         texts[stem].append((file, language))
         return self._texts[folder]
 
@@ -249,7 +260,7 @@ def _common_voice(table: Path, encoding: str | None) -> dict[str, tuple[int, str
     return {_fold(Path(clip).stem): (row, text, locale) for row, clip, text, locale in rows}
 
 
-def _readings(file: Path) -> Iterator[tuple[str, str]]:
+def _readings(file: Path, expected: str | None) -> Iterator[tuple[str, str]]:
     """The (recording's stem, language) pairs that a text file's name could stand for."""
     stem, language = _fold(file.stem), ""
     while True:
@@ -257,10 +268,16 @@ def _readings(file: Path) -> Iterator[tuple[str, str]]:
         stem, dot, tag = stem.rpartition(".")
         if tag in _SUBTITLE_FLAGS or f".{tag}" in MEDIA_SUFFIXES:
             tag = ""
-        elif language or not (language := _language_tag(tag)):
+        elif language or not (language := _name_tag(tag, expected)):
             return
         if not dot:
             return
+
+
+def _name_tag(tag: str, expected: str | None) -> str:
+    """Most three-letter words are some language's code ("raw", "old"), so those need more."""
+    code = _language_tag(tag)
+    return code if len(code) == 2 or code == expected or (code and has_voice(code)) else ""
 
 
 def _language_tag(tag: str) -> str:
