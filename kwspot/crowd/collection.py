@@ -11,6 +11,8 @@ from kwspot.aggregation.records import Answers, Flags, Labels, Tasks
 from kwspot.crowd.simulator import Crowd, Simulation
 from kwspot.terms import Progress, no_progress
 
+IN_HAND = 2  # the page loads a worker's next task while they answer this one
+
 
 @dataclass(frozen=True)
 class Collection:
@@ -43,17 +45,30 @@ def collect(
     allocation = start_allocation(policy, tasks, empty, limits, rng)
     simulation = Simulation.draw(tasks, truth, crowd, workers=allocation.budget, rng=rng)
     rounds, dismissed, arrived = [empty], [], 0
-    working: dict[int, int] = {}
+    queues: dict[int, list[int]] = {}
+
+    def top_up(worker: int, queue: list[int]) -> list[int]:
+        while len(queue) < IN_HAND and not isinstance(task := allocation.offer(worker), Stop):
+            queue.append(task)
+        return queue
+
     while True:
-        offers = {worker: allocation.offer(worker) for worker in working}
-        dismissed += [worker for worker, offer in offers.items() if offer is Stop.DISMISSED]
-        working = {worker: task for worker, task in offers.items() if not isinstance(task, Stop)}
-        while len(working) < at_once and not isinstance(task := allocation.offer(arrived), Stop):
-            working[arrived] = task
+        for worker, queue in list(queues.items()):
+            if allocation.runs[worker].answered < limits.per_worker and allocation.dismissed(
+                worker
+            ):
+                dismissed.append(worker)
+                for task in queues.pop(worker):
+                    allocation.release(worker, task)
+            elif not top_up(worker, queue):
+                del queues[worker]
+        while len(queues) < at_once and (queue := top_up(arrived, [])):
+            queues[arrived] = queue
             arrived += 1
-        if not working:
+        if not queues:
             break
-        given = simulation.answer(np.array([*working.values()]), np.array([*working]), rng)
+        on_screen = [queue.pop(0) for queue in queues.values()]
+        given = simulation.answer(np.array(on_screen), np.array(list(queues)), rng)
         columns = given.worker, given.task, given.choice, given.start, given.end, given.position
         for answer in zip(*(column.tolist() for column in columns), strict=True):
             allocation.record(*answer)

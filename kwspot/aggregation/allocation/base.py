@@ -51,12 +51,19 @@ class Allocation(ABC):
         run = self.runs[worker]
         if run.answered + len(run.holding) >= self.limits.per_worker:
             return Stop.FINISHED
+        if self.dismissed(worker):
+            return Stop.DISMISSED
         if self.spent >= self.budget:
             return Stop.NOTHING_LEFT
         task = self._choose(worker, known)
-        if not isinstance(task, Stop):
-            self.hold(worker, task)
+        if task is None:
+            return Stop.NOTHING_LEFT
+        self.hold(worker, task)
         return task
+
+    def dismissed(self, worker: int) -> bool:
+        """Whether the worker's run should end now, even if they still hold a task."""
+        return False
 
     def hold(self, worker: int, task: int) -> None:
         """Count an assignment as out. `offer` does this; after a restart, the caller does."""
@@ -113,7 +120,7 @@ class Allocation(ABC):
         """How many more answers to buy for each task, where one cannot choose who gives them."""
 
     @abstractmethod
-    def _choose(self, worker: int, known: Collection[int]) -> int | Stop:
+    def _choose(self, worker: int, known: Collection[int]) -> int | None:
         """The best task for this worker that they never heard, in no `known` language."""
 
     @abstractmethod

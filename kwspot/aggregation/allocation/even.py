@@ -5,7 +5,8 @@ from collections.abc import Collection
 import numpy as np
 
 from kwspot.aggregation.allocation.base import Allocation
-from kwspot.aggregation.allocation.terms import Limits, Stop
+from kwspot.aggregation.allocation.ranking import Ranking
+from kwspot.aggregation.allocation.terms import Limits
 from kwspot.aggregation.records import Answers, Flags, Ints, Tasks
 
 
@@ -17,8 +18,10 @@ class EvenAllocation(Allocation):
     ) -> None:
         super().__init__(tasks, answers, limits, rng)
         self._share = -(-self.budget // max(len(tasks), 1))
+        self._ranking = Ranking(tasks.language)
         # A random fraction breaks ties, so that the same workers do not keep meeting.
-        self._load = self.answered + rng.random(len(tasks))
+        lacking = np.flatnonzero(self.wanted())
+        self._ranking[lacking] = self.wanted()[lacking] + rng.random(len(lacking))
 
     def settled(self) -> Flags:
         return self.answered >= self._share
@@ -26,14 +29,10 @@ class EvenAllocation(Allocation):
     def wanted(self) -> Ints:
         return np.maximum(self._share - self.answered - self.held, 0) * ~self.withdrawn
 
-    def _choose(self, worker: int, known: Collection[int]) -> int | Stop:
-        load = self._load.copy()
-        load[self.runs[worker].heard] = np.inf
-        for language in known:
-            load += self._share * (self.tasks.language == language)
-        task = int(load.argmin())
-        return task if load[task] < self._share else Stop.NOTHING_LEFT
+    def _choose(self, worker: int, known: Collection[int]) -> int | None:
+        return self._ranking.best(self.runs[worker].heard, known)
 
     def _changed(self, task: int) -> None:
-        load = self.answered[task] + self.held[task] + self.rng.random()
-        self._load[task] = np.inf if self.withdrawn[task] else load
+        lacks = self._share - int(self.answered[task] + self.held[task])
+        on_offer = lacks > 0 and not self.withdrawn[task]
+        self._ranking[task] = lacks + self.rng.random() if on_offer else -np.inf
