@@ -1,10 +1,13 @@
 """Languages, by one code each however users name them."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 
 from kwspot.errors import KwspotError
 
+# Codes that differ on paper, though who speaks one follows the others' everyday speech.
+_SPOKEN_ALIKE = [{"no", "nb", "nn"}, {"hi", "ur"}, {"bs", "hr", "sr"}, {"id", "ms"}, {"fa", "tg"}]
 _TAG = re.compile(r"[a-z]{2,3}([-_][a-z0-9]{2,8})*")
 
 
@@ -37,6 +40,12 @@ def language_code(name: str) -> str:
 def language_codes(names: str) -> list[str]:
     """The codes of a list of languages, separated by commas, semicolons, bars or slashes."""
     return sorted({language_code(name) for name in re.split("[,;|/]", names) if name.strip()})
+
+
+def understood(codes: Iterable[str]) -> frozenset[str]:
+    """The languages whose speech is no mystery to someone who knows these."""
+    known = frozenset(codes)
+    return known.union(*(group for group in _SPOKEN_ALIKE if group & known))
 
 
 def language_name(code: str) -> str:

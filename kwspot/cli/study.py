@@ -78,7 +78,7 @@ def ingest(
     if known := sum(file.known for file in done):
         typer.echo(f"Already in the study: {known:,}.")
     if discarded := sum(file.discarded for file in done):
-        typer.echo(f"Left out, as the platform rejected them or they were skipped: {discarded:,}.")
+        typer.echo(f"Left out as rejected, skipped or from an erased worker: {discarded:,}.")
     for file in done:
         if file.rejected:
             typer.echo(f"Invalid rows in {file.path}: {file.invalid:,}. See {file.rejected}")

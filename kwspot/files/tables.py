@@ -12,6 +12,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -165,7 +166,7 @@ def _read_delimited(
     required: Sequence[str],
     quoted: bool,
 ) -> tuple[_Header, pd.DataFrame]:
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     top = text[: csv.field_size_limit() - 1].splitlines(keepends=True)[: 4 * HEADER_ROWS]
     rows = {
         mark: list(csv.reader(top, delimiter=mark, quoting=quoting, skipinitialspace=True))

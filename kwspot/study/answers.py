@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from kwspot.aggregation.records import Answers, Flags, Ints
+from kwspot.languages import understood
 from kwspot.study.store import Study
 from kwspot.study.tasks import read_tasks
 from kwspot.study.workers import read_workers
@@ -68,7 +69,9 @@ def knows_language(answers: pd.DataFrame, tasks: pd.DataFrame, workers: pd.DataF
     """For each answer, whether its worker knows its task's language."""
     language, codes = pd.factorize(tasks["language"])
     kind, lists = pd.factorize(workers["languages"])
-    knows = np.array([[code in known.split("|") for code in codes] for known in lists], bool)
+    knows = np.array(
+        [[code in understood(known.split("|")) for code in codes] for known in lists], bool
+    )
     row = workers.index.get_indexer(pd.Index(answers["worker"]))
     return knows.reshape(len(lists), len(codes))[kind[row], language[answers["task"]]]
 

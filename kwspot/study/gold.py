@@ -2,6 +2,7 @@
 
 import unicodedata
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,14 +10,12 @@ import pandas as pd
 from kwspot.aggregation.records import Labels
 from kwspot.errors import InputError, StrPath
 from kwspot.files.tables import read_table
-from kwspot.files.textgrids import read_words
+from kwspot.files.textgrids import Interval, read_words
 from kwspot.study.labels import read_labels, store_labels, unlabelled
 from kwspot.study.marks import TIME_ALIASES, Faults, check_marks
 from kwspot.study.store import Study
 from kwspot.study.tasks import read_recordings, read_tasks
 from kwspot.terms import NONE, UNKNOWN, Unit
-
-Word = tuple[float, float, str]
 
 
 def hold_gold(
@@ -102,8 +101,8 @@ def _stem_key(stem: str) -> str:
     return unicodedata.normalize("NFC", stem).casefold()
 
 
-def _find_option(task, words: list[Word]) -> tuple[int, float, float] | None:
-    """The label that a clip's words give its task; None if they cannot settle it."""
+def _find_option(task: Any, words: list[Interval]) -> tuple[int, float, float] | None:
+    """The label that a clip's words give its task, a row of `read_tasks`; None if in doubt."""
     from kwspot.tasks.words import fold, split_words
 
     def letters(text: str) -> str:

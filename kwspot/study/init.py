@@ -139,7 +139,9 @@ def _check_tasks(faults: Faults) -> pd.DataFrame:
         lambda row: f"the key {cell(row, 'key')} is not an option, None of above or empty",
     )
     tasks[ALIGNED] = aligned = np.column_stack([parse_numbers(table[name]) for name in ALIGNED])
-    faults.add(np.isinf(aligned).any(axis=1), lambda _: "the aligned_ columns must hold numbers")
+    faults.add(
+        np.isinf(aligned).sum(axis=1) > 0, lambda _: "the aligned_ columns must hold numbers"
+    )
     return tasks
 
 

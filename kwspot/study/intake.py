@@ -16,7 +16,7 @@ from kwspot.study.answers import add_answers, read_answers
 from kwspot.study.marks import Faults, check_marks
 from kwspot.study.rehearsal import begin_rehearsal, end_rehearsal
 from kwspot.study.store import Study
-from kwspot.study.workers import SIMULATED_PSEUDONYM, add_languages, add_workers
+from kwspot.study.workers import SIMULATED_PSEUDONYM, add_languages, add_workers, pseudonyms
 from kwspot.terms import Unit
 
 REJECTED = "rejected"  # the folder, inside the study's
@@ -44,7 +44,7 @@ class Ingested:
     path: Path
     added: int
     known: int  # the study had them already
-    discarded: int
+    discarded: int  # by the platform, or because their worker was erased
     invalid: int
     rejected: Path | None  # where the invalid rows were written
     simulated: bool
@@ -52,7 +52,7 @@ class Ingested:
 
 def take_in(study: Study, tasks: pd.DataFrame, batch: Batch, *, skip_invalid: bool) -> Ingested:
     """Store a batch's new answers, inside the caller's transaction. `tasks` is indexed by name."""
-    table = batch.table
+    table = _without_erased(study, batch.table)
     faults = Faults(batch.path, table)
     if "fault" in table:
         faults.add(table["fault"].to_numpy() != "", lambda row: str(table["fault"].iat[row]))
@@ -72,7 +72,7 @@ def take_in(study: Study, tasks: pd.DataFrame, batch: Batch, *, skip_invalid: bo
     # Nobody becomes a worker by an invalid row.
     present = np.bincount(worker[~faults.bad], minlength=len(names)) > 0
     ids = np.zeros(len(names), np.intp)
-    ids[present] = add_workers(study, names[present], simulated=simulated)
+    ids[present] = add_workers(study, names[present].tolist(), simulated=simulated)
     answers["worker"] = ids[worker]
     known = _find_repeats(faults, answers, read_answers(study, pd.unique(answers["task"])))
 
@@ -88,8 +88,18 @@ def take_in(study: Study, tasks: pd.DataFrame, batch: Batch, *, skip_invalid: bo
         said = pd.DataFrame({"worker": answers["worker"], "codes": languages})[~faults.bad]
         for codes, rows in said[said["codes"] != ""].drop_duplicates().groupby("codes"):
             add_languages(study, dict.fromkeys(rows["worker"], str(codes).split("|")))
-    counts = int(new.sum()), int(known.sum()), batch.discarded, int(faults.bad.sum())
+    discarded = batch.discarded + len(batch.table) - len(table)
+    counts = int(new.sum()), int(known.sum()), discarded, int(faults.bad.sum())
     return Ingested(batch.path, *counts, rejected, simulated)
+
+
+def _without_erased(study: Study, table: pd.DataFrame) -> pd.DataFrame:
+    """An old file, read again, must not bring back a worker who withdrew."""
+    if not (erased := set(study.setting("erased", []))):
+        return table
+    worker, names = distinct(table["worker"])
+    kept = [erased.isdisjoint(pair) for pair in zip(names, pseudonyms(study, names), strict=True)]
+    return table[np.array(kept, bool)[worker]]
 
 
 def _is_simulated(batch: Batch, simulated_workers: Flags) -> bool:
@@ -167,7 +177,7 @@ def _find_repeats(faults: Faults, answers: pd.DataFrame, stored: pd.DataFrame) -
 
 def _write_rejected(study: Study, faults: Faults) -> Path:
     """Write the invalid rows, with their causes, as a table that can be mended and ingested."""
-    rows = np.flatnonzero(faults.bad)
+    rows = np.flatnonzero(faults.bad).tolist()
     table = faults.table.iloc[rows].drop(columns="fault", errors="ignore")
     table = table.assign(row=table.index, cause=[faults.cause(row) for row in rows])
     # Named by its content, it never takes the place of one that is being mended.

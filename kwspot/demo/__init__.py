@@ -1,0 +1,1 @@
+"""A whole study on synthetic speech, with nothing to download."""
