@@ -15,14 +15,15 @@ from typing import TypeVar
 
 import numpy as np
 
-from kwspot.tasks.sounds import ALIKE, Word, Words
+from kwspot.tasks.sounds import Word, Words
 from kwspot.tasks.vocabulary import Vocabulary
 
 Item = TypeVar("Item")
 
-_LOOK_AHEAD = 200  # cards or corpus words weighed for one slot
-_CLOSE_SPREAD = 25  # centibels of frequency given up for a wider choice of sounds
-_FARTHEST = 0.15  # the similarity that closeness 0 aims at
+_LOOK_AHEAD = 200  # cards tried for one slot
+# The easiest distractor is the least alike of a few words, and the hardest the most alike of many.
+_EASIEST_OF, _HARDEST_OF = 6, 200
+_CLOSE_SPREAD = 25  # centibels of frequency given up for that many words
 
 
 class TooFewWordsError(Exception):
@@ -32,8 +33,8 @@ class TooFewWordsError(Exception):
 class Deck:
     """Deals `cards` as distractors. `keys` are the words that were taken out.
 
-    `closeness`, from 0 to 1, asks for words that sound ever more like the clip's; `spare` words
-    are used when no card fits.
+    `closeness` above 0.5 prefers words that sound like the clip's, and below it words that do
+    not. `spare` words are used when no card fits.
     """
 
     def __init__(
@@ -43,10 +44,13 @@ class Deck:
         vocabulary: Vocabulary,
         rng: np.random.Generator,
         *,
-        closeness: float | None = None,
+        closeness: float,
         spare: Sequence[Word] = (),
     ) -> None:
-        self._vocabulary, self._closeness, self._rng = vocabulary, closeness, rng
+        self._vocabulary, self._rng, self._hard = vocabulary, rng, closeness > 0.5
+        self._choices = round(
+            (_HARDEST_OF if self._hard else _EASIEST_OF) ** abs(2 * closeness - 1)
+        )
         self._shown = Counter(chain(cards, keys))
         self._all = shuffled([*cards, *keys], rng)
         self._spare = shuffled(spare, rng)
@@ -63,37 +67,32 @@ class Deck:
         def fits(word: Word) -> bool:
             return not (spoken.resemble(word) or offered.resemble(word))
 
+        def best(words: Iterator[Word]) -> Word | None:
+            choices = list(islice(words, self._choices))
+            if len(choices) > 1:
+                # Each option answers to another spoken word, or some would resemble each other.
+                likeness = dict(
+                    zip(choices, spoken.similarity(choices, besides=options), strict=True)
+                )
+                choices.sort(key=likeness.__getitem__, reverse=self._hard)
+            return next(filter(fits, chain(choices, words)), None)
+
         model = self._order.pop()
         for length in sorted(self._piles, key=lambda size: abs(size - len(model.spelling))):
             pile = self._piles[length]
             top = pile[: -_LOOK_AHEAD - 1 : -1]
-            if card := self._best(top, spoken, fits):
+            if card := best(iter(top)):
                 del pile[-1 - top.index(card)]
-                return self._from_corpus(card, spoken, fits) if self._shown[card] == 1 else card
+                return self._from_corpus(card, best) if self._shown[card] == 1 else card
         again = (self._all[at] for at in self._rng.integers(len(self._all), size=_LOOK_AHEAD))
         last_resort = chain(again, self._spare, self._vocabulary.stand_ins(model))
         return first_fitting(last_resort, fits)
 
-    def _from_corpus(self, card: Word, spoken: Words, fits: Callable[[Word], bool]) -> Word:
-        spread = 0 if self._closeness is None else _CLOSE_SPREAD
-        twins = self._vocabulary.twins(card, spread=spread)
-        unused = islice((twin for twin in twins if twin not in self._shown), _LOOK_AHEAD)
-        word = self._best(chain(unused, [card]), spoken, fits) or card
+    def _from_corpus(self, card: Word, best: Callable[[Iterator[Word]], Word | None]) -> Word:
+        twins = self._vocabulary.twins(card, spread=_CLOSE_SPREAD * self._choices // _HARDEST_OF)
+        word = best(chain((twin for twin in twins if twin not in self._shown), [card])) or card
         self._shown[word] = 1
         return word
-
-    def _best(
-        self, words: Iterable[Word], spoken: Words, fits: Callable[[Word], bool]
-    ) -> Word | None:
-        return next(filter(fits, self._by_closeness(words, spoken)), None)
-
-    def _by_closeness(self, words: Iterable[Word], spoken: Words) -> Iterator[Word]:
-        if self._closeness is None:
-            return iter(words)
-        words = list(words)
-        wanted = _FARTHEST + self._closeness * (ALIKE - _FARTHEST)
-        misses = np.abs(np.array(spoken.similarity(words)) - wanted)
-        return (words[at] for at in np.argsort(misses, kind="stable"))
 
 
 def first_fitting(words: Iterable[Word], fits: Callable[[Word], bool]) -> Word:

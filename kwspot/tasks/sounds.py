@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein
 
-# Similarity is 1 - edits / length. From here up, two words count as alike.
-ALIKE = 0.65
+_SIMILARITY = Levenshtein.normalized_similarity  # 1 - edits / length
+ALIKE = 0.65  # from here up
 _RUN_ON_ALIKE = 85  # the same in percent, for a stretch of speech that ignores word boundaries
 
 _DIGRAPHS = {"ee": "i", "oo": "u", "sh": "S", "zh": "S", "ch": "C", "kh": "h", "gh": "h"}
@@ -65,12 +65,18 @@ class Words:
             )
         )
 
-    def similarity(self, words: Iterable[Word]) -> list[float]:
-        """How much each of `words` sounds like the nearest of these, from 0 to 1."""
-        sounds, scorer = [word.sound for word in words], Levenshtein.normalized_similarity
-        return process.cdist(sounds, self._sounds, scorer=scorer).max(axis=1, initial=0).tolist()
+    def similarity(self, words: Iterable[Word], *, besides: Iterable[Word] = ()) -> list[float]:
+        """How much each of `words` sounds like the nearest of these, from 0 to 1.
+
+        The nearest one to each word in `besides` does not count.
+        """
+        targets = list(self._sounds)
+        for word in besides:
+            if nearest := process.extractOne(word.sound, targets, scorer=_SIMILARITY):
+                del targets[nearest[2]]
+        table = process.cdist([word.sound for word in words], targets, scorer=_SIMILARITY)
+        return table.max(axis=1, initial=0).tolist()
 
 
 def _any_alike(form: str, others: list[str]) -> bool:
-    scorer = Levenshtein.normalized_similarity
-    return process.extractOne(form, others, scorer=scorer, score_cutoff=ALIKE) is not None
+    return process.extractOne(form, others, scorer=_SIMILARITY, score_cutoff=ALIKE) is not None
