@@ -40,7 +40,7 @@ EXPLANATIONS = {
     "error_floor": (
         "The error floor is the least share of tasks that an aggregator of choices alone can "
         "expect to get wrong, given the workers that each task had, if they behave as fitted; "
-        "marks and keys say more, so methods that use them can do better."
+        "a method that knows more, such as marked spans or keys, can do better."
     ),
 }
 
@@ -89,15 +89,16 @@ def fano_by_language(tasks: Tasks, answers: Answers, *, seed: int = 0) -> dict[i
     return bounds
 
 
-def minimax_r(prior: Floats, confusion: Confusion, workers: Ints) -> float:
-    """R of Theorem 1, for the given workers."""
+def minimax_r(prior: Floats, confusion: Confusion, workers: Ints, times: Ints | float = 1) -> float:
+    """R of Theorem 1 for the given workers, each counted that many `times`."""
     classes = np.arange(len(prior))
-    r = entropy(prior)
+    divergences = []
     for some in np.array_split(workers, 1 + len(workers) * len(prior) ** 2 // BLOCK):
         matrices = confusion(some[:, None, None], classes[:, None], classes)
         logs = safe_log(matrices)
-        r -= np.sum(prior @ (matrices * logs) - (prior @ matrices) * (prior @ logs))
-    return float(r)
+        by_label = prior @ (matrices * logs) - (prior @ matrices) * (prior @ logs)
+        divergences.append(by_label.sum(axis=1))
+    return entropy(prior) - float(np.sum(times * np.concatenate(divergences)))
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ def softmax(logs: Floats) -> tuple[Floats, float]:
     weights = logs - top
     np.exp(weights, out=weights)
     total = weights.sum(axis=1, keepdims=True)
-    weights /= total
+    weights *= 1 / total
     return weights, float(top.sum() + np.log(total).sum())
 
 

@@ -1,0 +1,1 @@
+"""Aggregators for any table of task, worker and label, with the interface of Crowd-Kit."""
