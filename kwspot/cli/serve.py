@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from kwspot.aggregation.allocation.terms import Limits, Policy
+from kwspot.aggregation.allocation.terms import Limits
 from kwspot.cli.common import Encoding, StudyFolder
+from kwspot.cli.simulate import Allocation, Budget, Confidence, PerTask, PerWorker
 from kwspot.crowd.server import terms
 from kwspot.errors import InputError
 
@@ -21,19 +22,11 @@ def serve(
     public_url: Annotated[str, typer.Option(help="Your proxy's address, for the links.")] = "",
     access_key: Annotated[str, typer.Option(help="In workers' link. Default: generated.")] = "",
     owner_secret: Annotated[str, typer.Option(help="In your own link. Default: generated.")] = "",
-    budget: Annotated[
-        int | None,
-        typer.Option(min=0, help="Answers in all, stored ones included. Default: ten a task."),
-    ] = None,
-    per_worker: Annotated[
-        int, typer.Option(min=1, help="The most answers from one worker.")
-    ] = Limits.per_worker,
-    allocation: Annotated[
-        Policy, typer.Option(help="Ask where an answer adds most, or ask every task as often.")
-    ] = "adaptive",
-    confidence: Annotated[
-        float, typer.Option(min=0.5, max=1, help="Adaptive: stop asking about a task at this.")
-    ] = Limits.confidence,
+    budget: Budget = None,
+    per_task: PerTask = Limits.per_task,
+    per_worker: PerWorker = Limits.per_worker,
+    allocation: Allocation = "adaptive",
+    confidence: Confidence = Limits.confidence,
     abandon_after: Annotated[
         float, typer.Option(min=0.1, help="Seconds until an unanswered task returns to the pool.")
     ] = terms.ABANDON_AFTER,
@@ -68,7 +61,9 @@ def serve(
         port=port,
         public_url=public_url,
         allocation=allocation,
-        limits=Limits(budget=budget, per_worker=per_worker, confidence=confidence),
+        limits=Limits(
+            budget=budget, per_task=per_task, per_worker=per_worker, confidence=confidence
+        ),
         invitation=terms.Invitation(
             access_key=access_key,
             owner_secret=owner_secret,

@@ -12,6 +12,8 @@ from kwspot.study.store import Study
 
 Outcome = Literal["finished", "stopped", "screened out"]
 
+LONGEST_STEP = 600  # seconds; any more on the practice or on one task was a break, not work
+
 
 @dataclass(frozen=True)
 class Participant:
@@ -60,7 +62,7 @@ def read_participants(study: Study) -> pd.DataFrame:
     query = """
         SELECT id, name, pseudonym, languages, coalesce(outcome, 'unfinished'),
             coalesce(answers, 0), coalesce(reports, 0), joins, consented,
-            (max(coalesce(ended, 0), coalesce(last, 0), consented) - consented) / 60, listened
+            coalesce(min(began - consented, ?1) + working, 0) / 60, listened
         FROM workers
         JOIN (
             SELECT worker AS id, count(*) AS joins, min(consented) AS consented
@@ -69,7 +71,8 @@ def read_participants(study: Study) -> pd.DataFrame:
         LEFT JOIN endings ON worker = id
         LEFT JOIN (
             SELECT worker AS id, sum(state = 'answered') AS answers, avg(listened) AS listened,
-                sum(state = 'reported') AS reports, max(closed) AS last
+                sum(state = 'reported') AS reports, min(shown) AS began,
+                total(min(closed - shown, ?1)) AS working
             FROM assignments WHERE state IN ('answered', 'reported') GROUP BY worker
         ) USING (id)
         ORDER BY consented
@@ -77,7 +80,7 @@ def read_participants(study: Study) -> pd.DataFrame:
     texts = dict.fromkeys(["name", "pseudonym", "languages", "outcome"], object)
     counts = dict.fromkeys(["answers", "reports", "joins"], int)
     times = dict.fromkeys(["consented", "minutes", "listened"], float)
-    return study.frame(query, id=int, **texts, **counts, **times).set_index("id")
+    return study.frame(query, LONGEST_STEP, id=int, **texts, **counts, **times).set_index("id")
 
 
 def _digest(token: str) -> bytes:

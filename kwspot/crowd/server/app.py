@@ -1,5 +1,6 @@
 """The web application: routes, limits, and what runs beside the requests."""
 
+import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -15,8 +16,10 @@ from kwspot.crowd.server.api import worker_routes
 from kwspot.crowd.server.background import keep_refitting
 from kwspot.crowd.server.clerk import Clerk
 from kwspot.crowd.server.desk import Desk, Refusal
+from kwspot.crowd.server.owner import owner_routes
 from kwspot.crowd.server.pages import render
 from kwspot.crowd.server.terms import MAX_BODY, Invitation
+from kwspot.errors import KwspotError
 
 # Sent with every reply. Links hold secrets, so no other site may learn them, and nothing is cached.
 HEADERS = [
@@ -44,6 +47,7 @@ def create_app(desk: Desk, invitation: Invitation, *, hourly_pay: float) -> Fast
     app = FastAPI(lifespan=lifespan, openapi_url=None)
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY)
     app.include_router(worker_routes(clerk, invitation))
+    app.include_router(owner_routes(clerk, invitation, hourly_pay=hourly_pay))
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
 
     @app.get("/")
@@ -53,6 +57,11 @@ def create_app(desk: Desk, invitation: Invitation, *, hourly_pay: float) -> Fast
     @app.exception_handler(Refusal)
     async def refuse(request: Request, refusal: Refusal) -> JSONResponse:
         return JSONResponse({"detail": refusal.detail}, refusal.status)
+
+    @app.exception_handler(KwspotError)
+    async def fail(request: Request, error: KwspotError) -> JSONResponse:
+        logging.getLogger("kwspot").error("%s", error)  # it may name files, so it is not sent
+        return JSONResponse({"detail": "This failed. The server's terminal says why."}, 503)
 
     @app.exception_handler(RequestValidationError)
     async def explain(request: Request, error: RequestValidationError) -> JSONResponse:

@@ -6,7 +6,7 @@ import signal
 from collections.abc import Callable
 from typing import TypeVar
 
-from anyio import to_process
+from anyio import CapacityLimiter, to_process
 
 from kwspot.crowd.server.desk import Desk
 
@@ -17,19 +17,25 @@ POLL = 0.1  # seconds between asking the allocation whether a refit is due
 RETRY = 10  # seconds after a refit has failed
 
 
-async def in_process(job: Callable[[], T]) -> T:
-    """Run a job that can be pickled. Its process ends with the server, however that ends."""
-    return await to_process.run_sync(_undisturbed, job, cancellable=True)
+class Sideline:
+    """Runs jobs that can be pickled, one at a time, in a process that ends with the server."""
+
+    def __init__(self) -> None:
+        self._turn = CapacityLimiter(1)
+
+    async def run(self, job: Callable[[], T]) -> T:
+        return await to_process.run_sync(_undisturbed, job, cancellable=True, limiter=self._turn)
 
 
 async def keep_refitting(desk: Desk) -> None:
     """Keep the allocation's model up with the answers, until cancelled."""
+    sideline = Sideline()
     while True:
         await asyncio.sleep(POLL)
         allocation = desk.pool.allocation
         try:
             if refit := allocation.snapshot():
-                allocation.apply(await in_process(refit))
+                allocation.apply(await sideline.run(refit))
         except Exception:
             log.exception("The model could not be refitted. Collection goes on with the last fit.")
             await asyncio.sleep(RETRY)

@@ -26,6 +26,8 @@ def settle(study: Study, given: Invitation) -> Invitation:
         invitation = Invitation(**asdict(defaults) | study.setting("invitation", {}) | stated)
         if invitation.owner_secret == invitation.access_key:
             raise KwspotError("the owner's secret must differ from the access key workers get.")
+        if "/" in invitation.owner_secret:
+            raise KwspotError("the owner's secret is part of a link, so it cannot hold a '/'.")
         if invitation.redirect and not invitation.redirect.startswith(("https://", "http://")):
             raise KwspotError(f"the redirect {invitation.redirect!r} must start with https://.")
         study.set_setting("invitation", asdict(invitation))

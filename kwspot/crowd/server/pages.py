@@ -4,6 +4,8 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from kwspot.languages import language_name
+
 _templates = Environment(
     loader=PackageLoader("kwspot.crowd.server"),
     autoescape=True,
@@ -11,6 +13,7 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_templates.filters.update(language=language_name, number="{:,}".format)
 
 
 def render(template: str, **values: Any) -> str:

@@ -25,6 +25,10 @@ class Pool:
     languages: list[str]  # codes, by the number that the allocation uses
     left_out: int  # answers that were paid for, but which the allocation does not see
 
+    @property
+    def budget(self) -> int:
+        return self.allocation.budget + self.left_out
+
 
 def load_pool(study: Study, policy: Policy, limits: Limits, rng: np.random.Generator) -> Pool:
     """Take up the collection where the study says it stands."""

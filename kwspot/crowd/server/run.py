@@ -104,6 +104,6 @@ def _serving(desk: Desk, invitation: Invitation, address: str) -> Serving:
         owner_link=f"{address}/owner/{quote(invitation.owner_secret)}/",
         invitation=invitation,
         answers=0 if desk.study.simulated else count_answers(desk.study),
-        budget=desk.pool.allocation.budget + desk.pool.left_out,
+        budget=desk.pool.budget,
         without_clips=desk.pool.clips.count(None),
     )

@@ -31,8 +31,8 @@ _EXERCISES = (
         "leo tunakula samaki hapa",
         ("kitabu", "samaki", "dirisha", "mlango"),
         0.18,
-        "Press Play and listen for one of the words below. The picture shows the sound, and words "
-        "are its bumps. Drag across the bump where you hear the word, then pick that word.",
+        "Press Play and listen for one of the words below. The picture shows the sound: each word "
+        "is a few bumps. Drag across the part where you hear the word, then pick that word.",
         "That’s it. You found the word and marked it well.",
     ),
     _Exercise(

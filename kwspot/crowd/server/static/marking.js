@@ -32,7 +32,7 @@ export class Marking {
   }
 
   /** Show a task. `draft` is what `onDraft` was last given; `clip` is null if it did not load. */
-  load({ clip, duration, options, labels = options, draft = {}, onDraft }) {
+  load({ clip, duration, options, draft = {}, onDraft }) {
     player.stop();
     this.#clip = clip;
     this.#heard = draft.heard ?? false;
@@ -41,7 +41,7 @@ export class Marking {
     this.waveform.load(clip, duration, draft.span ?? null);
 
     const choices = [...options, NONE].map((word, index) => {
-      const choice = makeChoice("option", word, labels[index] ?? NONE);
+      const choice = makeChoice("option", word, word);
       const key = word === NONE ? 0 : index + 1;
       Object.assign(choice.querySelector("kbd"), { textContent: key, hidden: key > 9 });
       choice.querySelector("input").checked = word === draft.word;
@@ -72,7 +72,7 @@ export class Marking {
   }
 
   #missing() {
-    if (!this.#clip) return "This recording did not load. Please report it below.";
+    if (!this.#heard && !this.#clip) return "This recording did not load. Please report it below.";
     if (!this.#heard) return "Play the recording to its end.";
     if (!this.#word) return `Pick a word, or “${NONE}”.`;
     if (this.#word !== NONE && !this.waveform.span) return "Now mark the word on the waveform.";
