@@ -13,17 +13,18 @@ from kwspot.tasks.words import asian_package, fold, in_own_script
 _RAREST = 1e-6
 _WORDFREQ_NAMES = {"no": "nb", "hr": "sh", "bs": "sh", "sr": "sh", "tl": "fil"}
 
-# wordfreq folds case, which turns ß into ss. German has ß after a diphthong, unless two parts of a
-# compound meet there (aus-sehen, Kreis-stadt), and after the long vowel of a few stems.
+# wordfreq folds case, which turns ß into ss. German has ß after a diphthong or ie, unless two parts
+# of a compound meet there (aus-sehen, Kreis-stadt), and after the long vowel of a few stems.
 _SHARP_S = regex.compile(
-    r"""(?: (?<= (?:ei|ie|[eä]u|(?:\b|dr)au|strau) ) (?<! \b(?:ei|die)|prei|krei|bewei|rei|glei )
-            ss (?= [eilbr] | t\b | te[mnrst]?\b | \b ) (?<! \bauss(?!er|en\b|en[^d]) )
-          | (?<= wei | hei | schlie | schei | \brei | (?:ab|auf|ein|hin|mit|zer)rei | drei ) ss
-          | (?<= gr[oöuü] | stra | f[uü] | spa | \bsü | bl[oö] | st[oö] | mä | \bb[uü] | \bso | gefä
-               | \bma | (?:aus|ge|er|über|\bun)ma | \b(?:be)?sa | \ba | verga | fra | \bklo ) ss
-            (?<! \bmass(?:e\b|en|iv|ag|ak|ie) | \bass(?!\b|en\b) | \bsoss(?!e) | fuss(?=el)
-               | spass(?=k) | frass(?=a) )
-        )""",
+    r"""(?<= ei|ie|eu|äu ) (?<! \b(?:ei|die) | (?:p|k)rei | glei | (?:be|hin|aus|nach)wei ) ss
+        (?! ch | p | t[aäioöuür] )
+      | (?<= au ) ss (?= er | en(?!d[eu]) ) | (?<= strau ) ss
+      | (?<= gr[oöuü] | stra | spa | sü | bl[oö] | st[oö] | mä | gefä | verga ) ss
+      | (?<= \b(?:b[uü]|fra|klo) ) ss
+      | (?<= f[uü] ) ss (?! el )
+      | (?<= \bso ) ss (?= en?\b )
+      | (?<= \b(?:a|sa|besa) ) ss (?= (?:en)?\b )
+      | (?<= ma ) ss (?! [aeio] ) | (?<= (?:er|aus|an|glied)ma ) ss (?= e )""",
     regex.VERBOSE,
 )
 
@@ -55,19 +56,22 @@ def _frequencies(language: str) -> dict[str, float]:
 
 @cache
 def _common_words(language: str) -> list[tuple[str, float]]:
-    words = _thai_list() if language == "th" else wordfreq_list(language)
+    words = _thai_list() if language == "th" else _wordfreq_list(language)
     return [(_unfold(w, language), share) for w, share in words if in_own_script(w, language)]
 
 
-def wordfreq_list(language: str, size: str = "small") -> Iterator[tuple[str, float]]:
-    """wordfreq's "small" or "large" list as it stands, the commonest word first."""
+def wordfreq_bands(language: str, size: str) -> list[tuple[list[str], float]]:
+    """wordfreq's "small" or "large" list as it stands: the words of each share, commonest first."""
     import wordfreq
 
     # Asked by language, wordfreq would answer with the nearest one it has.
-    if file := wordfreq.available_languages(size).get(_WORDFREQ_NAMES.get(language, language)):
-        for centibels, words in enumerate(wordfreq.read_cBpack(file)):
-            share = wordfreq.cB_to_freq(-centibels)
-            yield from ((word, share) for word in words)
+    file = wordfreq.available_languages(size).get(_WORDFREQ_NAMES.get(language, language))
+    bands = wordfreq.read_cBpack(file) if file else []
+    return [(words, wordfreq.cB_to_freq(-centibels)) for centibels, words in enumerate(bands)]
+
+
+def _wordfreq_list(language: str) -> Iterator[tuple[str, float]]:
+    return ((word, share) for words, share in wordfreq_bands(language, "small") for word in words)
 
 
 def _thai_list() -> Iterator[tuple[str, float]]:

@@ -1,25 +1,39 @@
-"""Words that no worker should be shown."""
+"""Words that no worker should be shown. The lists are in swearing.toml."""
 
+import re
 import tomllib
 from functools import cache
 from importlib.resources import files
 
-import regex
-
 from kwspot.tasks.words import fold
+
+_SHARED_LISTS = {
+    "no": "nb",
+    "nn": "nb",
+    "bs": "sh",
+    "hr": "sh",
+    "sr": "sh",
+    "tl": "fil",
+    "az": "tr",
+}
 
 
 def is_swearing(word: str, language: str) -> bool:
-    """Whether the word, in any inflected form, is an obscenity or a slur in its language."""
-    return _pattern(language).fullmatch(fold(word, language)) is not None
+    """Whether the word, in any inflected form, is an obscenity or a slur in its language.
+
+    The most widely borrowed ones count in every language.
+    """
+    pattern = _pattern(_SHARED_LISTS.get(language, language), "borrowed")
+    return any(pattern.fullmatch(part) for part in re.split("[-']", fold(word, language)))
 
 
 def reads_as_swearing(spelling: str) -> bool:
     """Whether a romanised spelling looks or sounds obscene to a reader of English."""
-    return is_swearing(spelling, "en")
+    return _pattern("spellings", "en").fullmatch(spelling) is not None
 
 
 @cache
-def _pattern(language: str) -> regex.Pattern[str]:
+def _pattern(*names: str) -> re.Pattern[str]:
     lists = tomllib.loads(files(__package__).joinpath("swearing.toml").read_text("utf-8"))
-    return regex.compile("|".join(lists.get(language, "").replace("*", ".*").split()))
+    entries = " ".join(lists.get(name, "") for name in names).split()
+    return re.compile("|".join(entries).replace("*", ".*"))

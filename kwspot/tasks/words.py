@@ -2,7 +2,7 @@
 
 import importlib
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, lru_cache
 from types import ModuleType
 from typing import Any
@@ -10,7 +10,8 @@ from typing import Any
 import langcodes
 import regex
 
-from kwspot.errors import KwspotError, MissingExtraError
+from kwspot.errors import MissingExtraError
+from kwspot.languages import UnknownLanguageError
 
 _TOKEN = regex.compile(
     r"""[\p{L}\p{N}]
@@ -29,7 +30,7 @@ _HAN_KANA_THAI = regex.compile(r"([\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー]+)
 
 # Writers type these letters for one another, often because of their keyboard.
 _PERSIAN_LETTERS = str.maketrans("يىك", "ییک")
-_SAME_LETTERS = {
+_SAME_LETTERS: dict[str, Mapping[int, int | None]] = {
     "ar": str.maketrans("أإآٱةىیک", "ااااهييك"),
     "fa": _PERSIAN_LETTERS,
     "ur": _PERSIAN_LETTERS,
@@ -88,7 +89,7 @@ def scripts(language: str) -> tuple[str, ...]:
     if language in _LANGUAGE_SCRIPTS:
         return _LANGUAGE_SCRIPTS[language]
     if not (language.isalpha() and len(language) <= 3 and langcodes.tag_is_valid(language)):
-        raise KwspotError(f"'{language}' is not a language code. Use one such as de, hi or ru.")
+        raise UnknownLanguageError(f"{language!r} is not a language code. Use one such as 'ru'.")
     script = langcodes.get(language, normalize=False).maximize().script or "Latn"
     return _SCRIPTS.get(script, (script,))
 

@@ -1,6 +1,6 @@
 """Modern Hebrew, read from its vowel points.
 
-Most writing has none. The `hebrew` extra's model supplies them; without it, such words are left out.
+Most writing has none. The `hebrew` extra's model supplies them; without it, a word is left out.
 """
 
 import unicodedata
@@ -35,9 +35,10 @@ _ORDER = Rewrite(
     ("ה$", ""),
 )
 _SOUNDS = table(
-    f"""א,ע=ʔ ב=v ב{_DOT}=b ג=ɡ ג׳=ɟ ד=d ה=h ו=v ז=z ז׳=ʒ ח,כ,ך=x ט,ת=t י=j כ{_DOT},ך{_DOT},ק=k ל=l מ,ם=m
-    נ,ן=n ס,ש\u05c2=s פ,ף=f פ{_DOT}=p צ,ץ=ts צ׳,ץ׳=tʃ ר=r ש,ש\u05c1=ʃ u,\u05bb=u -=
-    \u05b0=ə \u05b1,\u05b5,\u05b6=e \u05b2,\u05b7,\u05b8=a o,\u05b3,\u05b9,\u05ba,\u05c7=o \u05b4=i"""
+    f"""א,ע=ʔ ב=v ב{_DOT}=b ג=ɡ ג׳=ɟ ד=d ה=h ו=v ז=z ז׳=ʒ ח,כ,ך=x ט,ת=t י=j
+    כ{_DOT},ך{_DOT},ק=k ל=l מ,ם=m נ,ן=n ס,ש\u05c2=s פ,ף=f פ{_DOT}=p צ,ץ=ts
+    צ׳,ץ׳=tʃ ר=r ש,ש\u05c1=ʃ u,\u05bb=u -= \u05b0=ə
+    \u05b1,\u05b5,\u05b6=e \u05b2,\u05b7,\u05b8=a o,\u05b3,\u05b9,\u05ba,\u05c7=o \u05b4=i"""
 )
 # A shva is said only where the consonants around it could not do without.
 _SHVA = Rewrite(

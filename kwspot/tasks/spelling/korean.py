@@ -5,12 +5,14 @@ import unicodedata
 from kwspot.tasks.spelling.rules import Rewrite
 
 # In the order of Unicode's jamo. Capitals are the lax stops, which are voiced between vowels.
-_ONSETS = dict(enumerate("K k n T t l m P p s s _ C c c k t p h".split(), 0x1100))
-_VOWELS = dict(enumerate("a e ja je o e jo je o wa we we jo u wo we wi ju u ɯi i".split(), 0x1161))
-_CODAS = dict(
-    enumerate("K k Ks n nC nh T l lK lm lP ls lθ lp lh m P Ps s s ŋ C c k θ p h".split(), 0x11A8)
-)
-_JAMO = {code: f".{onset}" for code, onset in _ONSETS.items()} | _VOWELS | _CODAS
+_ONSETS = ".K .k .n .T .t .l .m .P .p .s .s ._ .C .c .c .k .t .p .h"
+_VOWELS = "a e ja je o e jo je o wa we we jo u wo we wi ju u ɯi i"
+_CODAS = "K k Ks n nC nh T l lK lm lP ls lθ lp lh m P Ps s s ŋ C c k θ p h"
+_JAMO = {
+    code: sound
+    for first, sounds in [(0x1100, _ONSETS), (0x1161, _VOWELS), (0x11A8, _CODAS)]
+    for code, sound in enumerate(sounds.split(), first)
+}
 
 # "." is a syllable's edge, "_" a silent onset, c is ch, and θ a final ㅌ.
 _SANDHI = Rewrite(

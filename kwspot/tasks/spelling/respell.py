@@ -9,7 +9,8 @@ _LETTERS = {letter: letter for letter in "abdefghiklmnoprstuvwz"} | table(
     """ɑ,ɐ,æ,ʌ=a ɛ,ε,ə,ɜ,ɘ,ø,œ=e ɪ,ɨ,ᵻ=i ɔ,ɒ,ɵ,ɤ=o ʊ,ʉ,ɯ,y,ʏ=u ɚ,ɝ=er j,ʝ=y ɥ,ɰ,ʍ,ʷ=w
     ɓ=b ʈ=t ɖ,ɗ=d c,q=k ɡ,ɠ=g ʔ,ʕ=' ɱ=m ɳ,ɴ,\u0303=n ɲ=ny ŋ=ng ɫ,ɭ,ɬ,ɮ=l ʎ=ly ɾ,ɹ,ʀ,ʁ,ɻ,ɽ=r
     ʋ,β=v ɸ=ph θ=th ð=dh ʃ,ʂ,ɕ=sh ʒ,ʐ,ʑ=zh x,χ,ç=kh ɣ,ɢ=gh ħ,ɦ=h
-    tʃ,tɕ,tʂ,ʈʂ=ch dʒ,dʑ,dʐ,ɖʐ,ɟ=j S=sh Z=zh X=kh N=ng A=a tS=ch dZ=j ʲ=y ʰ= kʰ=kh ɡʰ=gh bʰ=bh dʰ,ɖʰ=dh"""
+    tʃ,tɕ,tʂ,ʈʂ=ch dʒ,dʑ,dʐ,ɖʐ,ɟ=j ʲ=y ʰ= kʰ=kh ɡʰ=gh bʰ=bh dʰ,ɖʰ=dh
+    S=sh Z=zh X=kh N=ng A=a tS=ch dZ=j"""
 )
 _VOWEL = "[aeiouɑɐæʌɛεəɜɘøœɪɨᵻɔɒɵɤʊʉɯyʏ]"
 

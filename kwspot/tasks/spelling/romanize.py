@@ -10,6 +10,7 @@ from functools import lru_cache
 import regex
 
 from kwspot.audio import espeak
+from kwspot.languages import language_code
 from kwspot.tasks.spelling import (
     arabic,
     chinese,
@@ -22,7 +23,7 @@ from kwspot.tasks.spelling import (
     voices,
 )
 from kwspot.tasks.spelling.respell import respell
-from kwspot.tasks.words import in_own_script, lower, scripts
+from kwspot.tasks.words import in_own_script, lower, split_words
 
 _READERS: dict[str, Callable[[str], str]] = {
     "ar": arabic.ipa,
@@ -40,20 +41,37 @@ _FOR_ESPEAK: dict[str, Callable[[str], str]] = {
     "zh": chinese.pronounceable,
 }
 # These voices are stubs that misread most words.
-_POOR_VOICES = {"chr", "hak", "he", "ht", "mt", "my", "shn", "th"}
+_POOR_VOICES = {"chr", "fo", "hak", "he", "ht", "kaa", "mt", "my", "shn", "th"}
 # Swahili's alphabet is almost exactly that of our spellings, so its voice can read them out.
 _STAND_IN_VOICE = "sw"
 _LONGEST_WORD = 64
 # Consonants alone are an abbreviation (km, т), said in ways that the letters do not show. But in
-# some languages r or l can carry a syllable (Czech krk).
-_CONSONANTS = regex.compile("[b-df-hj-np-tvxzб-джзк-нп-тф-щ]+")
-_VOWELLESS_WORDS = {"bs", "cs", "hr", "mk", "sh", "sk", "sl", "sr"}
+# some languages r, l or w can carry a syllable (Czech krk, Welsh cwm).
+_CONSONANTS = regex.compile("[b-df-hj-np-tv-xzб-джзк-нп-тф-щ]+")
+_VOWELLESS_WORDS = {"bs", "cs", "cy", "hr", "mk", "sh", "sk", "sl", "sr"}
 
 
 def romanize(words: Iterable[str], *, language: str) -> list[str]:
     """A lower-case ASCII spelling of each word as it sounds; "" where it cannot be read."""
-    scripts(language)  # refuses an unknown code even if there are no words
+    if isinstance(words, str):
+        raise TypeError("romanize takes a list of words, not one string")
+    language = language_code(language)
     return [_spell(word, language) for word in words]
+
+
+def romanize_lines(text: str, *, language: str) -> list[tuple[str, str]]:
+    """Each line of `text` with its spelling. Of a tab-separated line, only the first cell is read.
+
+    A line may have punctuation or several words. It has a spelling only if each word has.
+    """
+    language = language_code(language)
+    rows = []
+    for line in text.splitlines():
+        entry = line.split("\t")[0].strip()
+        words = [entry] if in_own_script(entry, language) else split_words(entry, language)
+        spellings = romanize(words, language=language)
+        rows.append((entry, " ".join(spellings) if all(spellings) else ""))
+    return rows
 
 
 @lru_cache(maxsize=200_000)

@@ -2,8 +2,10 @@
 
 from functools import cache
 
+import regex
+
 from kwspot.audio import espeak
-from kwspot.tasks.corpus import wordfreq_list
+from kwspot.tasks.corpus import wordfreq_bands
 from kwspot.tasks.spelling.rules import Rewrite
 
 # Few writers print ё, yet a word that is always said with it has it in one use in fifty or more.
@@ -11,9 +13,9 @@ from kwspot.tasks.spelling.rules import Rewrite
 _USUAL_YO_SHARE = 0.016
 _PLAIN = frozenset(["все", "всем", "ген", "темно", "чем"])
 # Evenly matched pairs (осел "settled", осёл "donkey"), which only a sentence can tell apart.
-_EITHER = frozenset(
-    """бедра берет ведра весел гнезда жены звезды зерна озера осел признаем признает признаете
-    признается признаешь семена сестры слез стекла теплом узнаем узнает узнаете узнаешь черта""".split()
+_EITHER = regex.compile(
+    "бедра|берет|ведра|весел|гнезда|жены|звезды|зерна|озера|осел|семена|сестры|слез|стекла|теплом"
+    "|черта|(?:у|при)знае(?:шь|т|тся|м|те)"
 )
 
 _REPAIR = Rewrite(
@@ -32,7 +34,7 @@ _LAST_E = Rewrite(("[iɪɨ]$", "e"))
 
 
 def ipa(word: str) -> str:
-    if word in _EITHER:
+    if _EITHER.fullmatch(word):
         return ""
     word = pronounceable(word)
     sounds = _REPAIR(espeak.phonemes(word, "ru"))
@@ -41,17 +43,23 @@ def ipa(word: str) -> str:
 
 def pronounceable(word: str) -> str:
     word = word.replace("\u0301", "").replace("\u0300", "")
-    return word if word in _PLAIN else _yo_forms().get(word, word)
+    return word if "е" not in word or word in _PLAIN else _yo_forms().get(word, word)
 
 
 @cache
 def _yo_forms() -> dict[str, str]:
     """From a word's plain spelling to the one with ё, learned from how often each is written."""
-    shares = dict(wordfreq_list("ru", "large"))
-    forms: dict[str, str] = {}
-    for word, share in shares.items():
-        if "ё" in word and share >= _USUAL_YO_SHARE * shares.get(
-            plain := word.replace("ё", "е"), 0
-        ):
-            forms.setdefault(plain, word)
-    return forms
+    bands = wordfreq_bands("ru", "large")
+    # The rarest come first, so that of two ё forms the commoner is kept.
+    found = {
+        word.replace("ё", "е"): (word, share)
+        for words, share in reversed(bands)
+        for word in words
+        if "ё" in word
+    }
+    plain = {word: share for words, share in bands for word in found.keys() & words}
+    return {
+        word: form
+        for word, (form, share) in found.items()
+        if share >= _USUAL_YO_SHARE * plain.get(word, 0)
+    }

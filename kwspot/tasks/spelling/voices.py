@@ -84,7 +84,7 @@ _AFTER = _by_language(
         "is": Rewrite(("ɟ", "ɡ"), ("bh", "p"), ("(?<=[sxhf])d", "t"), ("(?<=s)b", "p")),
         "lt": Rewrite(("ʂ", "s"), ("ʲ(?=[ˈˌ]?[eɛ])", ""), ("e[aɑ]", "e"), ("\u0329", "")),
         "hy ka": Rewrite(("ʰ", ""), ("ʀ", "ɣ")),
-        "ba kaa kk ky nog tt ug": Rewrite(("ʁ", "ɣ"), ("ɒ", "a")),
+        "ba kk ky nog tt ug": Rewrite(("ʁ", "ɣ"), ("ɒ", "a")),
         "yue": Rewrite(
             ("[cz]", "ts"), ("eo|oe", "ø"), ("jyu|yu", "ju"), ("ɜ", "")
         ),  # from Jyutping
@@ -98,8 +98,9 @@ def ipa(word: str, language: str) -> str:
     # eSpeak changes language for a loan word that it knows, but also to name a strange letter.
     if "(" in sounds and "Latn" not in scripts(language):
         return ""
-    if sounds.count(" ") > len(word) // 2 and "Han" not in scripts(language):
-        return ""  # it gave the letters' names
+    named = sounds.count(" ") > len(word) // 2 or (len(word) == 1 and len(sounds) > 5)
+    if named and "Han" not in scripts(language):
+        return ""  # "e accent aigu"
     native, *rest = _LOAN.split(sounds)
     loans = zip(rest[::3], rest[1::3], rest[2::3], strict=True)
     return _mend(native, language) + "".join(
