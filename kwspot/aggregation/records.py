@@ -89,3 +89,5 @@ class Fit:
     bias: Floats  # (workers,) probability that such an answer is "None of above"
     # Further per-worker estimates by name, such as "lag"; they become columns of the workers table.
     traits: dict[str, Floats] = field(default_factory=dict)
+    # (tasks,) probability that the choice is right, whatever the span. Only `auto` gives it.
+    presence: Floats | None = None

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from kwspot.aggregation.keywords.layout import Layout, best_choice, softmax, to_span
+from kwspot.aggregation.keywords.layout import Layout, best_choice, to_span
 from kwspot.aggregation.keywords.paper import update_workers
 from kwspot.aggregation.keywords.spans import labels_at, median_points
+from kwspot.aggregation.logspace import softmax
 from kwspot.aggregation.records import Fit, Floats, Labels
 from kwspot.aggregation.scoring import MIN_IOU, iou
 from kwspot.terms import NONE
@@ -21,18 +22,16 @@ def fit_vote(layout: Layout) -> Fit:
 
 def fit_multiclass(layout: Layout) -> Fit:
     """EM with one accuracy a worker, whose errors fall evenly on the other choices."""
-    accuracy, presence = np.full(layout.workers, 0.6), 0.5
+    accuracy = np.full(layout.workers, 0.6)
     options = layout.tasks.options
     for _ in range(MAX_ITERATIONS):
         scores = _tally(layout, np.log(accuracy / (1 - accuracy) * options.mean()))
-        scores[:, :NONE] += np.log(presence / (1 - presence) / options)[:, None]
-        posterior = softmax(scores)
+        posterior, _ = softmax(scores)
         right = layout.by_worker(
             marks=posterior[layout.group_task, layout.group_word][layout.group],
             nones=posterior[layout.none_task, NONE],
         )
         before, accuracy = accuracy, (right + 1) / (layout.answered + 2)
-        presence = (posterior[:, :NONE].sum() + 1) / (len(options) + 2)
         if np.abs(accuracy - before).sum() <= TOLERANCE * layout.workers:
             break
     return fit_from_posterior(layout, posterior)
@@ -40,7 +39,8 @@ def fit_multiclass(layout: Layout) -> Fit:
 
 def fit_from_posterior(layout: Layout, posterior: Floats) -> Fit:
     """Complete a (tasks, slots + 1) posterior over choices, "none" last, with spans and workers."""
-    choice = best_choice(posterior)
+    marked = posterior[layout.group_task, layout.group_word]
+    choice = best_choice(layout.by_choice(marked, posterior[:, NONE], unmarked=-np.inf))
     labels = labels_at(layout, choice, median_points(layout))
     confidence = posterior[np.arange(len(choice)), choice]
     return Fit(labels, confidence, *spam_and_bias(layout, labels))
@@ -64,7 +64,7 @@ def spam_and_bias(layout: Layout, truth: Labels) -> tuple[Floats, Floats]:
 def _tally(layout: Layout, weight: Floats) -> Floats:
     """The table of choices, summing each worker's `weight` over their answers."""
     return layout.by_choice(
-        np.bincount(layout.group, weight[layout.worker]),
+        layout.by_group(weight[layout.worker]),
         np.bincount(layout.none_task, weight[layout.none_worker], len(layout.tasks)),
         unmarked=0.0,
     )

@@ -22,6 +22,7 @@ class Layout:
 
     tasks: Tasks
     workers: int
+    rows: Ints  # (answers,) where each came from in `Answers`: the marks, then the "none" answers
     none_task: Ints  # (nones,) the "None of above" answers
     none_worker: Ints
     task: Ints  # (marks,)
@@ -42,6 +43,7 @@ class Layout:
         return cls(
             tasks=tasks,
             workers=answers.workers,
+            rows=np.r_[marks, nones],
             none_task=answers.task[nones],
             none_worker=answers.worker[nones],
             task=task,
@@ -69,9 +71,14 @@ class Layout:
         return np.cumsum(self.group_size) - self.group_size
 
     @cached_property
+    def answer_worker(self) -> Ints:
+        """(answers,) the worker of each, in the order of `rows`."""
+        return np.r_[self.worker, self.none_worker]
+
+    @cached_property
     def answered(self) -> Ints:
         """(workers,) how many answers each gave."""
-        return np.bincount(np.r_[self.worker, self.none_worker], minlength=self.workers)
+        return np.bincount(self.answer_worker, minlength=self.workers)
 
     def blocks(self, groups: Ints, *, marks: int) -> Iterator[tuple[Ints, Ints]]:
         """Split `groups` into blocks of about `marks` marks: (groups, members (size, groups))."""
@@ -91,6 +98,10 @@ class Layout:
                 total += np.bincount(worker, values, self.workers)
         return total
 
+    def by_group(self, marks: Floats) -> Floats:
+        """(groups,) the sum of values given for each mark."""
+        return np.bincount(self.group, marks).astype(float, copy=False)
+
     def by_choice(self, words: Floats, none: Floats | float, *, unmarked: Floats | float) -> Floats:
         """A (tasks, slots + 1) table of scores, from one a group. Column `NONE` is the last."""
         offered = np.arange(self.slots + 1) < self.tasks.options[:, None]
@@ -106,11 +117,6 @@ def to_point(start: Floats, end: Floats) -> Floats:
 
 def to_span(point: Floats) -> tuple[Floats, Floats]:
     return point[0] - point[1] / 2, point[0] + point[1] / 2
-
-
-def softmax(scores: Floats, axis: int = -1) -> Floats:
-    odds = np.exp(scores - scores.max(axis, keepdims=True))
-    return odds / odds.sum(axis, keepdims=True)
 
 
 def best_choice(table: Floats) -> Ints:

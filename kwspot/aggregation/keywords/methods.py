@@ -1,5 +1,6 @@
 """The one entry point to every keyword method."""
 
+from kwspot.aggregation.keywords.auto.model import fit_model
 from kwspot.aggregation.keywords.baselines import fit_from_posterior, fit_multiclass, fit_vote
 from kwspot.aggregation.keywords.layout import Layout
 from kwspot.aggregation.keywords.paper import fit_paper
@@ -19,7 +20,9 @@ def fit_keywords(tasks: Tasks, answers: Answers, *, method: KeywordMethod = "aut
     """
     layout = Layout.of(tasks, answers)
     match method:
-        case "auto" | "paper":
+        case "auto":
+            return fit_model(layout).results()
+        case "paper":
             return fit_paper(layout)
         case "unbiased":
             return fit_paper(layout, biased=False)

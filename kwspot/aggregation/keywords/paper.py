@@ -8,8 +8,9 @@ E-step takes the single best truth of each task; the M-step takes posterior mode
 
 import numpy as np
 
-from kwspot.aggregation.keywords.layout import Layout, best_choice, softmax
+from kwspot.aggregation.keywords.layout import Layout, best_choice
 from kwspot.aggregation.keywords.spans import labels_at
+from kwspot.aggregation.logspace import softmax
 from kwspot.aggregation.records import Fit, Flags, Floats
 from kwspot.terms import NONE
 
@@ -64,7 +65,7 @@ def fit_paper(layout: Layout, *, biased: bool = True) -> Fit:
     # The E-step never picks a word that nobody marked, but such a word may still be the truth.
     unmarked = np.log(presence / tasks.options)[:, None]
     offered = np.arange(layout.slots + 1) < tasks.options[:, None]
-    posterior = softmax(np.where(offered, np.logaddexp(table, unmarked), table))
+    posterior, _ = softmax(np.where(offered, np.logaddexp(table, unmarked), table))
     confidence = posterior[np.arange(len(tasks)), choice]
     return Fit(labels_at(layout, choice, point), confidence, spam, bias)
 

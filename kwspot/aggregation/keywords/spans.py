@@ -3,7 +3,7 @@
 import numpy as np
 
 from kwspot.aggregation.keywords.layout import Layout, to_point, to_span
-from kwspot.aggregation.records import Floats, Ints, Labels
+from kwspot.aggregation.records import Floats, Ints, Labels, Tasks
 
 
 def labels_at(layout: Layout, choice: Ints, point: Floats) -> Labels:
@@ -11,7 +11,12 @@ def labels_at(layout: Layout, choice: Ints, point: Floats) -> Labels:
     won = layout.group_word == choice[layout.group_task]
     chosen = np.full((2, len(choice)), np.nan)
     chosen[:, layout.group_task[won]] = point[:, won]
-    start, end = np.clip(to_span(chosen), 0, layout.tasks.duration)
+    return within_clips(layout.tasks, choice, chosen)
+
+
+def within_clips(tasks: Tasks, choice: Ints, point: Floats) -> Labels:
+    """Labels from each task's choice and `point` (2, tasks)."""
+    start, end = np.clip(to_span(point), 0, tasks.duration)
     return Labels(choice, start, end)
 
 

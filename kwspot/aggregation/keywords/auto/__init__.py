@@ -1,0 +1,1 @@
+"""The default keyword model. `crowd` describes it, and `model` fits it."""

@@ -1,0 +1,137 @@
+"""The M-step: the crowd's parameters from expected counts, pulled toward the prior.
+
+Each constant says how many observations the prior is worth.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from kwspot.aggregation.keywords.auto.crowd import PRIOR, Crowd
+from kwspot.aggregation.keywords.auto.habits import SHORT, STYLES, Guesses
+from kwspot.aggregation.keywords.auto.tasks import Judgement, aligner_band
+from kwspot.aggregation.keywords.auto.truths import count_truths
+from kwspot.aggregation.keywords.auto.workers import Hands, Workers
+from kwspot.aggregation.keywords.layout import Layout
+from kwspot.aggregation.records import Floats
+
+TRUTHS = np.array([[4], [40], [40]])  # tasks; a study's share of keywords is anyone's guess
+LEVELS = 60  # tasks; answers alone can hardly tell a faint keyword from a strong lure
+WORKERS = 10
+BIASES = 50  # workers; a listener's "none" and a spammer's look much alike
+INDEPENDENCE = 2000  # workers, for ε and β being unrelated
+ASTRAY = 100  # marks
+SPANS = 4
+
+FINEST = 0.001  # seconds; identical marks must not drive a scale to zero
+LEAST_DEVIATION = 0.15  # of log lengths, likewise
+MOMENTUM = 0.85
+
+
+def learn(
+    layout: Layout, guesses: Guesses, workers: Workers, judged: Judgement, crowd: Crowd
+) -> Crowd:
+    truths, sounds, size = judged.truths, judged.sounds, len(layout.task)
+    sound = truths.sound[layout.group]
+    strayed = float(judged.strayed.sum())
+    heard = strayed + float(judged.evidence.honest.sum())
+    spammers = layout.by_worker(marks=judged.spam) > 1
+    short = judged.spam * (STYLES[:, SHORT] @ workers.styles.without)
+    short *= guesses.spans(crowd)[SHORT] / workers.styles.density
+    log_length = np.log(guesses.length)
+    learned = replace(
+        crowd,
+        truths=_shares(count_truths(layout.tasks, truths.choice), PRIOR.truths, TRUTHS),
+        hearing=_shares(truths.levels[1:].sum(1), PRIOR.hearing, LEVELS),
+        pull=_shares(truths.levels.sum(0), PRIOR.pull, LEVELS),
+        word_length=_lognormal(truths.sound, sounds.log_length, PRIOR.word_length),
+        types=_types((layout.answered > 0).astype(np.float32) @ workers.types),
+        scale=_scale(
+            crowd.scale**2 * (sounds.square[:, :size] @ sound),
+            sounds.weight[:size] @ sound,
+            PRIOR.scale,
+        ),
+        offset_spread=_offset_spread(workers.hands, crowd),
+        astray=(strayed + ASTRAY * PRIOR.astray) / (heard + ASTRAY),
+        picks=_shares(workers.picks.kinds @ spammers, PRIOR.picks, WORKERS),
+        styles=_shares(workers.styles.kinds @ spammers, PRIOR.styles, WORKERS),
+        short_length=_lognormal(short, np.stack([log_length, log_length**2]), PRIOR.short_length),
+    )
+    return _learn_aligner(layout, judged, learned)
+
+
+def hasten(learned: Crowd, before: Crowd, step: int) -> Crowd:
+    """Carry on in the direction from `before` to `learned`, by Nesterov's rule.
+
+    Fewer listeners who hear more look much like more who hear less, and along that ridge plain EM
+    would need hundreds of steps.
+    """
+    momentum = min(MOMENTUM, step / (step + 3))
+
+    def further(now: Floats, then: Floats, axis: int | None = None) -> Floats:
+        ahead = now * ((now + 1e-9) / (then + 1e-9)) ** momentum
+        return ahead / ahead.sum(axis, keepdims=True)
+
+    return replace(
+        learned,
+        truths=further(learned.truths, before.truths, axis=1),
+        hearing=further(learned.hearing, before.hearing),
+        pull=further(learned.pull, before.pull),
+        types=further(learned.types, before.types),
+    )
+
+
+def _learn_aligner(layout: Layout, judged: Judgement, crowd: Crowd) -> Crowd:
+    """The aligner is graded on the keys that workers have located too."""
+    task, sounds = layout.group_task, judged.sounds
+    rows = len(layout.task) + task
+    graded = (layout.group_word == layout.tasks.key[task]) & (judged.marks.weight[rows] > 0)
+    rows, located = rows[graded], judged.truths.located[graded]
+    band = aligner_band(layout.tasks, crowd)[task[graded]]
+    right, tried = (
+        np.bincount(band, counts, len(crowd.aligner_right))
+        for counts in (located * sounds.honest[rows], located)
+    )
+    weight, scale = sounds.weight[rows] @ located, crowd.aligner_scale
+    offsets = weight * crowd.aligner_offset + scale * (sounds.error[:, rows] @ located)
+    return replace(
+        crowd,
+        aligner_right=(right + 2 * SPANS * PRIOR.aligner_right) / (tried + 2 * SPANS),
+        aligner_offset=offsets / (weight + SPANS),
+        aligner_scale=_scale(
+            scale**2 * (sounds.square[:, rows] @ located), weight, PRIOR.aligner_scale
+        ),
+    )
+
+
+def _shares(counts: Floats, prior: Floats, strength: float | Floats) -> Floats:
+    total = counts + strength * prior
+    return total / total.sum(-1, keepdims=True)
+
+
+def _types(counts: Floats) -> Floats:
+    table = counts.reshape(PRIOR.types.shape)
+    spam = _shares(table.sum(1), PRIOR.types.sum(1), WORKERS)
+    bias = _shares(table.sum(0), PRIOR.types.sum(0), BIASES)
+    return _shares(counts, np.outer(spam, bias).ravel(), INDEPENDENCE).reshape(table.shape)
+
+
+def _lognormal(weight: Floats, powers: Floats, prior: Floats) -> Floats:
+    """Mean and deviation, from the weighted log lengths and their squares in `powers`."""
+    sums = powers @ weight + SPANS * np.array([prior[0], prior @ prior])
+    mean, square = sums / (weight.sum() + SPANS)
+    return np.array([mean, np.sqrt(max(square - mean**2, LEAST_DEVIATION**2))])
+
+
+def _scale(squares: Floats, weight: float | Floats, prior: Floats) -> Floats:
+    """The prior gives way faster than a count would, or a few ms could never be learned."""
+    measured = np.maximum((squares + FINEST**2) / (weight + 1e-3), FINEST**2)
+    trust = weight / (weight + SPANS)
+    return np.sqrt(measured) ** trust * prior ** (1 - trust)
+
+
+def _offset_spread(hands: Hands, crowd: Crowd) -> Floats:
+    """MacKay's update: the squared offsets over the number of workers whose offset is known."""
+    known = (1 - hands.doubt / crowd.offset_spread[:, None] ** 2).sum(1)
+    usual = PRIOR.offset_spread / PRIOR.scale * crowd.scale
+    return np.sqrt(((hands.offset**2).sum(1) + SPANS * usual**2) / (known + SPANS))

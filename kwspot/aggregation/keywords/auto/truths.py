@@ -1,0 +1,161 @@
+"""Each task's posterior over its keyword, its lure, and how often listeners mark them.
+
+Every hypothesis is a cell (hearing level, pull level, keyword's slot, lure's slot), the two slots
+being different. At level 0 the sound is absent and its slot means nothing. The likelihood factors
+over the slots, so the sum over cells costs no more than the slots do.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kwspot.aggregation.keywords.auto import crowd as model
+from kwspot.aggregation.keywords.auto.crowd import HEARING, PULL, Crowd
+from kwspot.aggregation.keywords.auto.sounds import REFERENCE_RATE, TINY, Sounds, normalised
+from kwspot.aggregation.keywords.layout import Layout
+from kwspot.aggregation.records import Floats, Ints, Tasks
+from kwspot.terms import NONE, UNKNOWN
+
+CELLS = 8192  # tasks × slots at a time
+IMPOSSIBLE = -1e9
+_LURE_RATE = np.outer(1 - HEARING, PULL)
+_RATES = np.r_[HEARING, _LURE_RATE.ravel()].astype(np.float32)
+_NONE_RATE = np.outer(1 - HEARING, 1 - PULL).reshape(-1, 1).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Truths:
+    """Posterior probabilities."""
+
+    choice: Floats  # (tasks, slots + 1), "none" last
+    levels: Floats  # (HEARING, PULL) expected number of tasks at each pair of levels
+    located: Floats  # (groups,) the word is the keyword, and some mark is on it
+    sound: Floats  # (groups,) it is the keyword or the lure, and some mark is on it
+    rate: Floats  # (groups,) expected rate at which listeners choose this word
+    real: Floats  # (groups,) it is the keyword or the lure
+    listened: Floats  # (nones,) this "none" came from a listener
+
+
+def weigh_truths(
+    layout: Layout, sounds: Sounds, astray: Floats, none_odds: Floats, crowd: Crowd
+) -> Truths:
+    """`astray` (marks,) is each mark's likelihood ratio as a listener's that went astray, at a rate
+    of 1. `none_odds` (nones,) is (1 − ε) / εβ."""
+    size, slots = len(layout.tasks), max(layout.slots, 2)
+    truths = Truths(
+        np.zeros((size, layout.slots + 1)),
+        np.zeros((len(HEARING), len(PULL))),
+        *np.zeros((4, len(layout.group_size)), np.float32),
+        np.zeros(len(none_odds), np.float32),
+    )
+    prior = choice_prior(layout.tasks, layout.slots, crowd)
+    # If no mark is on the sound, any may have strayed from it; otherwise only those not on it.
+    honest, gain = sounds.honest[: len(astray)], np.log1p(astray)
+    all_stray, rest_stray = (
+        np.expm1(layout.by_group(logs) / layout.group_size) for logs in (gain, gain * (1 - honest))
+    )
+    rescale = layout.by_group(honest * np.log1p(REFERENCE_RATE * astray))
+    step = max(CELLS // slots, 1)
+    for first in range(0, size, step):
+        tasks = slice(first, min(first + step, size))
+        groups = slice(*np.searchsorted(layout.group_task, [tasks.start, tasks.stop]))
+        nones = slice(*np.searchsorted(layout.none_task, [tasks.start, tasks.stop]))
+        word, task = layout.group_word[groups], layout.group_task[groups] - first
+        none_task = layout.none_task[nones] - first
+
+        strays, fewer_strays = (
+            layout.group_size[groups] * np.log1p(_RATES[:, None] * ratio[groups])
+            for ratio in (all_stray, rest_stray)
+        )
+        evidence = sounds.evidence_at(_RATES, groups) + rescale[groups] + fewer_strays - strays
+        evidence = np.maximum(evidence, -60)
+        on_sound = 1 / (1 + np.exp(-np.minimum(evidence, 60)))
+        words = np.zeros((len(_RATES), slots, tasks.stop - first), np.float32)
+        words[:, word, task] = evidence - np.log(on_sound) + strays
+
+        none_ratio = _NONE_RATE * none_odds[nones].astype(np.float32)
+        silence = np.zeros((len(_NONE_RATE), words.shape[2]), np.float32)
+        answered, edges = np.unique(none_task, return_index=True)
+        silence[:, answered] = np.add.reduceat(np.log1p(none_ratio), edges, axis=1)
+
+        keyword, lure = _posterior(words, silence, prior[tasks], layout.tasks.options[tasks], crowd)
+        levels = keyword.sum(2).reshape(len(_NONE_RATE), -1)
+        truths.levels[:] += levels.sum(1).reshape(truths.levels.shape)
+        truths.listened[nones] = (levels[:, none_task] * none_ratio / (1 + none_ratio)).sum(0)
+        truths.choice[tasks, :NONE] = keyword[1:].sum((0, 1)).T[:, : layout.slots]
+        truths.choice[tasks, NONE] = keyword[0].sum((0, 1))
+
+        role = np.concatenate([keyword.sum(1), lure.reshape(-1, *words.shape[1:])])[:, word, task]
+        truths.real[groups], truths.rate[groups] = (_RATES > 0) @ role, _RATES @ role
+        truths.sound[groups] = (role * on_sound).sum(0)
+        truths.located[groups] = (role * on_sound)[: len(HEARING)].sum(0)
+    return truths
+
+
+def choice_prior(tasks: Tasks, slots: int, crowd: Crowd) -> Floats:
+    """(tasks, slots + 1) the probability of each choice before anyone listens."""
+    given = crowd.truths[_key_kind(tasks)]
+    keyed = np.flatnonzero(tasks.key >= 0)
+    others = np.maximum(tasks.options - (tasks.key >= 0), 1)
+    offered = np.arange(slots + 1) < tasks.options[:, None]
+    prior = offered * (given[:, model.OTHER_WORD] / others)[:, None]
+    prior[keyed, tasks.key[keyed]] = given[keyed, model.KEYS_WORD]
+    prior[:, NONE] = given[:, model.NO_WORD]
+    return prior
+
+
+def count_truths(tasks: Tasks, choice: Floats) -> Floats:
+    """Expected counts for `Crowd.truths`."""
+    keys_word = choice[np.arange(len(tasks)), np.maximum(tasks.key, 0)] * (tasks.key >= 0)
+    other_word = np.maximum(1 - choice[:, NONE] - keys_word, 0)
+    kind = _key_kind(tasks)
+    return np.stack([np.bincount(kind, p, 3) for p in (choice[:, NONE], other_word, keys_word)], 1)
+
+
+def _key_kind(tasks: Tasks) -> Ints:
+    keyed = np.where(tasks.key == NONE, model.KEY_IS_NONE, model.KEY_IS_WORD)
+    return np.where(tasks.key == UNKNOWN, model.NO_KEY, keyed)
+
+
+def _posterior(
+    words: Floats, silence: Floats, prior: Floats, options: Ints, crowd: Crowd
+) -> tuple[Floats, Floats]:
+    """Posteriors of shape (HEARING, PULL, slots, tasks), for the keyword's slot and the lure's.
+
+    `words` (rates, slots, tasks) and `silence` (HEARING × PULL, tasks) are the log likelihood
+    ratios of each word's marks and of the "none" answers.
+    """
+    _, slots, size = words.shape
+    options = np.maximum(options, 2)  # a task of one word gets a spare slot for its absent lure
+    offered = np.where(np.arange(slots)[:, None] < options, 0, IMPOSSIBLE)
+    keyword = words[: len(HEARING)].copy()
+    keyword[0] = offered + np.log(prior[:, NONE] / options)
+    word_prior = np.zeros((slots, size))
+    word_prior[: prior.shape[1] - 1] = prior[:, :NONE].T
+    keyword[1:] += np.where(word_prior > 0, np.log(word_prior + TINY), IMPOSSIBLE)
+    lure = words[len(HEARING) :].reshape(*_LURE_RATE.shape, slots, size)
+    lure = lure + (offered - np.log(options - 1)).astype(np.float32)
+
+    levels = np.log(np.outer(np.r_[1, crowd.hearing], crowd.pull), dtype=np.float32)
+    context = levels[:, :, None, None] + silence.reshape(*levels.shape, 1, size)
+    by_keyword = context + keyword[:, None] + _other_slots(lure)
+    by_lure = context + lure + _other_slots(keyword)[:, None]
+    return (
+        normalised(by_keyword.reshape(-1, size))[0].reshape(lure.shape),
+        normalised(by_lure.reshape(-1, size))[0].reshape(lure.shape),
+    )
+
+
+def _other_slots(logs: Floats) -> Floats:
+    """For each slot (axis −2), the log of the sum over all the others."""
+
+    def relative(values: Floats) -> tuple[Floats, Floats, Floats]:
+        top = values.max(-2, keepdims=True)
+        weight = np.exp(np.maximum(values - top, -60))
+        return top, weight, weight.sum(-2, keepdims=True)
+
+    top, weight, total = relative(logs)
+    # Taking a leading slot from the total would leave rounding error, so its rest is summed anew.
+    leads = total - weight < 0.5
+    second, _, rest = relative(np.where(leads, IMPOSSIBLE, logs))
+    return np.where(leads, second + np.log(rest), top + np.log(np.maximum(total - weight, 0.5)))
