@@ -42,6 +42,8 @@ _OPTIONAL_MARKS = regex.compile(
     r"(?<=[\p{Arabic}\p{Hebrew}])\p{Mn}+|(?<=\p{Cyrillic})[\u0300\u0301]|[\u200c\u200d]"
 )
 
+_JAPANESE_LINKS = {"て", "で", "ば", "たり", "だり"}
+
 # Where a language is not written in just the one Unicode script that CLDR names for it.
 _SCRIPTS = {
     "Hans": ("Han",),
@@ -104,7 +106,7 @@ def asian_package(name: str) -> ModuleType:
 
 @cache
 def japanese_tagger() -> Any:
-    """MeCab with IPAdic, the pair that cut wordfreq's Japanese list, so that tokens match it."""
+    """MeCab with IPAdic, the pair that also cut wordfreq's Japanese list."""
     return asian_package("fugashi").GenericTagger(asian_package("ipadic").MECAB_ARGS)
 
 
@@ -120,7 +122,17 @@ def _chinese_words(text: str) -> Iterable[str]:
 
 
 def _japanese_words(text: str) -> Iterable[str]:
-    return [node.surface for node in japanese_tagger()(text)]
+    """MeCab's pieces, with a verb's or adjective's endings joined back on (使っ + て)."""
+    words: list[str] = []
+    inflecting = False
+    for node in japanese_tagger()(text):
+        part, kind = node.feature[:2]
+        if inflecting and (part == "助動詞" or kind == "接尾" or node.surface in _JAPANESE_LINKS):
+            words[-1] += node.surface
+        else:
+            words.append(node.surface)
+        inflecting = part in ("動詞", "形容詞", "助動詞")
+    return words
 
 
 def _thai_words(text: str) -> Iterable[str]:

@@ -9,6 +9,7 @@ from kwspot.tasks.words import asian_package
 _EITHER = frozenset("行长長重得地还還着著调調传傳藏朝降弹彈曾差乐樂省薄便率觉覺系校角")
 
 _SOUNDS = Rewrite(
+    (r"(?<![iuy])e5", "ə"),
     (r"\d", ""),
     (r"(?<=\b[jqxy])u", "v"),
     (r"(?<=[zcs]h|r)i\b", "ɚ"),
@@ -20,8 +21,8 @@ _SOUNDS = Rewrite(
     ("ong", "uŋ"),
     ("ng", "ŋ"),
     ("ao", "au"),
-    (r"\byi", "i"),
-    (r"\bwu", "u"),
+    ("^yi", "i"),
+    ("^wu", "u"),
     (r"\b(?:zh|ch|j|q)", "tʃ"),
     (r"\b(?:sh|x)", "ʃ"),
     (r"\b[zc]", "ts"),

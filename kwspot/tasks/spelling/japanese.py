@@ -1,5 +1,8 @@
 """Japanese. MeCab's dictionary gives the kana that kanji stand for."""
 
+from collections.abc import Iterable
+from typing import Any
+
 import regex
 
 from kwspot.tasks.spelling.rules import Rewrite, look_up, table
@@ -27,14 +30,15 @@ _JOIN = Rewrite(
     ("Q|(?<=u)u", ""),
     ("ɴ(?=[pbm])", "m"),
 )
-# IPAdic's feature columns.
-_KIND, _SOUND = 1, 8
+# IPAdic's feature columns, and the values that matter here.
+_KIND, _FORM, _SOUND = 1, 5, 8
 _PROPER_NOUN = "固有名詞"
+_BOUND_FORMS = ("未然", "連用タ", "連用テ", "仮定")
+_KANJI = regex.compile(r"\p{Han}")
 
 
 def ipa(word: str) -> str:
-    # A stem cut before a doubled consonant (行っ, of 行った) cannot be said alone.
-    if word.endswith("っ") or _has_two_readings(word):
+    if word.endswith("っ") or (_KANJI.search(word) and not _has_one_reading(word)):
         return ""
     return _read(pronounceable(word))
 
@@ -42,22 +46,29 @@ def ipa(word: str) -> str:
 def pronounceable(word: str) -> str:
     """Katakana, as said: the particle は is ワ."""
     nodes = japanese_tagger()(word)
-    if len(nodes) > 1 and not regex.search(r"\p{Han}", word):
+    if len(nodes) > 1 and not _KANJI.search(word):
         return word.translate(_KATAKANA)
-    said = (n.feature[_SOUND] if len(n.feature) > _SOUND else n.surface for n in nodes)
-    return "".join(said).translate(_KATAKANA)
+    return _kana(nodes)
 
 
-def _has_two_readings(word: str) -> bool:
-    """Whether only the sentence can tell how the kanji are read, as in 今日 (kyo, konnichi)."""
-    if not regex.search(r"\p{Han}", word):
+def _has_one_reading(word: str) -> bool:
+    """Not if only a sentence can tell (今日 is kyo or konnichi), nor for a mere stem (働い)."""
+    best, *others = japanese_tagger().nbestToNodeList(word, 6)
+    if best[-1].feature[_FORM].startswith(_BOUND_FORMS):
         return False
-    analyses = japanese_tagger().nbestToNodeList(word, 6)
-    entries = [nodes[0].feature for nodes in analyses if len(nodes) == 1]
-    # A name's odd reading of an ordinary word does not count.
-    ordinary = [entry for entry in entries if entry[_KIND] != _PROPER_NOUN] or entries
-    readings = {_read(entry[_SOUND]) for entry in ordinary if len(entry) > _SOUND}
-    return bool(readings - {_read(pronounceable(word))})
+    # Odd ways to cut the word do not count, nor does a name's reading of an ordinary word.
+    rivals = [
+        nodes
+        for nodes in others
+        if [node.surface for node in nodes] == [node.surface for node in best]
+        and (nodes[0].feature[_KIND] != _PROPER_NOUN or best[0].feature[_KIND] == _PROPER_NOUN)
+    ]
+    return len({_read(_kana(nodes)) for nodes in [best, *rivals]}) == 1
+
+
+def _kana(nodes: Iterable[Any]) -> str:
+    said = (node.feature[_SOUND] if len(node.feature) > _SOUND else node.surface for node in nodes)
+    return "".join(said).translate(_KATAKANA)
 
 
 def _read(katakana: str) -> str:

@@ -21,7 +21,7 @@ SPELLINGS = {
     "fa": "کتاب=ketab كتاب=ketab قرمز=ghermez",
     "he": "שָׁלוֹם=shalom תַּפּוּחַ=tapuakh יְלָדִים=yeladim",
     "hi": "हिन्दी=hindi समझना=samajna लड़का=larka पागलपन=pagalpan",
-    "ja": "東京=tokyo 学校=gakko ちょっと=chotto パーティー=pati こんにちは=konnichiwa",
+    "ja": "東京=tokyo 使って=tsukatte 学校=gakko ちょっと=chotto こんにちは=konnichiwa",
     "ko": "감사합니다=kamsahamnida 같이=kachi 신라=shilla 좋다=chota 한국어=hangugo",
     "mn": "монгол=mongol",
     "ru": "его=yivo еще=yisho ещё=yisho пришел=prishol что=shto солнце=sontse чем=chem",
@@ -48,7 +48,7 @@ def test_spellings_read_as_the_word_sounds_in_either_unicode_form(language):
         ("hi", "india १२३ 🙂"),
         ("de", "km 3D Москва " + "a" * 100),
         ("fr", "é"),
-        ("ja", "今日 行っ 𠮷"),
+        ("ja", "今日 行った 働い 𠮷"),
         ("zh", "行 OK"),
         ("zu", "iqanda"),  # a click
         ("ps", "مننه"),  # no vowels, and nothing to supply them
