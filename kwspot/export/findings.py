@@ -155,7 +155,7 @@ def _recordings(
         owners.append(name if source is None else source)
         facts.setdefault(owners[-1], (name, None, duration))
     safe = distinct_names({owner: name for owner, (name, _, _) in facts.items()})
-    made = {owner: Recording(safe[owner], *rest) for owner, (_, *rest) in facts.items()}
+    made = {owner: Recording(safe[owner], *known[1:]) for owner, known in facts.items()}
     return list(made.values()), [made[owner] for owner in owners]
 
 

@@ -90,7 +90,8 @@ class _Time(float):
     """Is written without an exponent, so that praatio's users can read our files too."""
 
     def __repr__(self) -> str:
-        return np.format_float_positional(self, trim="-")
+        usual = super().__repr__()
+        return np.format_float_positional(self) if "e" in usual else usual
 
 
 def write_textgrid(path: StrPath, duration: float, tiers: Mapping[str, Iterable[Interval]]) -> None:

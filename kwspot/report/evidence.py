@@ -60,7 +60,7 @@ def gather(study: Study, gold: Labels, *, gold_first: bool, progress: Progress) 
     runs: dict[str, tuple[KeywordMethod, bool]] = {method: (method, True) for method in METHODS}
     if (arrays.key != UNKNOWN).any():
         runs[KEYED] = ("auto", False)
-    methods = {}
+    methods: dict[str, Labels] = {}
     for name, (method, blind) in runs.items() if len(answers) else ():
         progress("Comparing methods", len(methods), len(runs))
         was_blind = results.blind or results.method != "auto" or KEYED not in runs

@@ -49,7 +49,7 @@ def write_review(
     with Study.open(study) as opened, output_folder(opened, folder, "review") as draft:
         labels = None if gold is None else read_gold(opened, gold, encoding=encoding)
         results = current_results(opened)
-        ranked = _least_certain_first(opened, results, language)
+        ranked = least_certain_first(opened, results, language)
         shown = ranked[: limit or None]
         starts = range(0, max(len(shown), 1), PAGE)
         pages = [f"page-{first // PAGE + 1}.html" if first else "index.html" for first in starts]
@@ -76,7 +76,7 @@ def write_review(
     return Review(folder / "index.html", len(shown), len(ranked), results.simulated, faults)
 
 
-def _least_certain_first(study: Study, results: Results, language: str | None) -> Ints:
+def least_certain_first(study: Study, results: Results, language: str | None = None) -> Ints:
     """Task ids. Those that nobody has answered come last: they have nothing to review."""
     confidence = results.tasks["confidence"].to_numpy()
     ranked = np.lexsort((confidence, ~has_answers(study)[: len(confidence)]))

@@ -77,7 +77,7 @@ def read_case(study: Study, task: int, results: Results, *, gold: Labels | None 
         kind, choice, start, end = held or ("gold", UNKNOWN, None, None)
     else:
         kind, choice, start, end = "gold", gold.choice[task], gold.start[task], gold.end[task]
-    row = results.tasks.loc[task]
+    row = results.tasks.iloc[task].to_dict()
     return Case(
         name=name,
         language=language,
@@ -87,9 +87,9 @@ def read_case(study: Study, task: int, results: Results, *, gold: Labels | None 
         text=text,
         key=key,
         clip=study.folder / clip if clip else None,
-        result=Label(int(row["choice"]), float(row["start"]), float(row["end"])),
-        confidence=float(row["confidence"]),
-        review=str(row["review"]),
+        result=Label(row["choice"], row["start"], row["end"]),
+        confidence=row["confidence"],
+        review=row["review"],
         gold=None if choice == UNKNOWN else Label(int(choice), *_span(start, end)),
         gold_name="Gold" if kind == "gold" else "Truth",
         marks=sorted(marks, key=lambda mark: (mark.choice, -mark.trust, mark.worker)),
