@@ -11,54 +11,52 @@ import regex
 
 from kwspot.tasks.spelling.rules import Rewrite, look_up, table
 
-_POINT = "[\u05b0-\u05bb\u05c7]"
-_DOT = "\u05bc"
-# Each letter is followed by its own marks (dot, shin's dot, geresh) and then by its vowel.
-_ORDER = Rewrite(
-    ("[\u0591-\u05af\u05bd\u05bf]", ""),
+_SHVA, _HIRIQ, _TSERE, _SEGOL, _PATAH, _QAMATS, _HOLAM = (
+    "\u05b0\u05b4\u05b5\u05b6\u05b7\u05b8\u05b9"
+)
+_QUBUTS, _DOT, _SHIN, _SIN = "\u05bb\u05bc\u05c1\u05c2"
+_POINT = f"[{_SHVA}-{_QUBUTS}\u05c7]"
+_A_E_I = f"[{_SHVA}-{_QAMATS}]"
+
+_VOWEL_LETTERS = Rewrite(
+    ("[\u0591-\u05af\u05bd\u05bf]", ""),  # chanting marks
     ("'", "׳"),
-    (f"({_POINT}*)({_DOT}?)([\u05c1\u05c2]?׳?)", r"\3\2\1"),
-    (
-        f"(?<=([וי]){_DOT}?[\u05b0-\u05b8])\\1(?!{_POINT}|{_DOT})",
-        "",
-    ),  # one consonant, written twice
-    (
-        f"(?<=[^ו]{_POINT})ו{_DOT}(?!{_POINT})|(?<=[^ו])ו{_DOT}(?!{_POINT}|ו)|^ו{_DOT}(?!{_POINT})",
-        "u",
-    ),
-    (f"(?<!^|[\u05b0-\u05b8])ו\u05b9|(?<=\u05b9)ו(?!{_POINT})", "o"),
-    (f"(?<=\u05bb)ו(?!{_POINT})", ""),
-    (f"(?<=\u05b8)ו(?!{_POINT}|ו|$)", ""),  # the model's way of marking a short o written with vav
-    (f"(?<=[\u05b4-\u05b6])י(?!{_POINT}|{_DOT}|[ou])|(?<=\u05b8)י(?=ו$)", ""),
-    (f"(?<![בכךפ]){_DOT}", ""),
-    ("([חע])\u05b7$", "\u05b7\\1"),  # the last a of ruakh comes before its letter
-    ("ה$", ""),
+    # Put each letter's own marks next to it, and its vowel after them.
+    (f"({_POINT}*)({_DOT}?)([{_SHIN}{_SIN}]?׳?)", r"\3\2\1"),
+    # Without points, the consonants v and y are written twice.
+    (rf"(?<=([וי]){_DOT}?{_A_E_I})\1(?!{_POINT}|{_DOT})", ""),
+    # Vav and yod also stand for vowels.
+    (f"(?<!ו)ו{_DOT}(?!{_POINT}|ו)", "u"),
+    (f"(?<!^|{_A_E_I})ו{_HOLAM}|(?<={_HOLAM})ו(?!{_POINT})", "o"),
+    (f"(?<={_QUBUTS})ו(?!{_POINT})|(?<={_QAMATS})ו(?!{_POINT}|ו|$)", ""),
+    (f"(?<=[{_HIRIQ}{_TSERE}{_SEGOL}])י(?!{_POINT}|{_DOT}|[ou])|(?<={_QAMATS})י(?=ו$)", ""),
+    (f"(?<![בכךפ]){_DOT}|ה$", ""),
+    (f"([חע]){_PATAH}$", rf"{_PATAH}\1"),  # the last a of ruakh comes before its letter
 )
 _SOUNDS = table(
     f"""א,ע=ʔ ב=v ב{_DOT}=b ג=ɡ ג׳=ɟ ד=d ה=h ו=v ז=z ז׳=ʒ ח,כ,ך=x ט,ת=t י=j
-    כ{_DOT},ך{_DOT},ק=k ל=l מ,ם=m נ,ן=n ס,ש\u05c2=s פ,ף=f פ{_DOT}=p צ,ץ=ts
-    צ׳,ץ׳=tʃ ר=r ש,ש\u05c1=ʃ u,\u05bb=u -= \u05b0=ə
-    \u05b1,\u05b5,\u05b6=e \u05b2,\u05b7,\u05b8=a o,\u05b3,\u05b9,\u05ba,\u05c7=o \u05b4=i"""
+    כ{_DOT},ך{_DOT},ק=k ל=l מ,ם=m נ,ן=n ס,ש{_SIN}=s פ,ף=f פ{_DOT}=p צ,ץ=ts
+    צ׳,ץ׳=tʃ ר=r ש,ש{_SHIN}=ʃ -= {_SHVA}=ə {_HIRIQ}=i u,{_QUBUTS}=u
+    {_TSERE},{_SEGOL},\u05b1=e {_PATAH},{_QAMATS},\u05b2=a o,{_HOLAM},\u05b3,\u05ba,\u05c7=o"""
 )
 # A shva is said only where the consonants around it could not do without.
-_SHVA = Rewrite(
-    (
-        r"(?<=^[jlmnrvb])ə|(?<=^[^aeiou]+)ə(?=[ʔh])|(?<=([^aeiou]))ə(?=\1)|(?<=ə[^aeiouə]+)ə(?!$)",
-        "e",
-    ),
+_SAID_SHVA = Rewrite(
+    (r"(?<=^[jlmnrvb])ə|(?<=^[^aeiou]+)ə(?=[ʔh])", "e"),
+    (r"(?<=([^aeiou]))ə(?=\1)|(?<=ə[^aeiouə]+)ə(?!$)", "e"),
     ("ə", ""),
 )
 
 
 def ipa(word: str) -> str:
     if not regex.search(_POINT, word):
-        if not can_add_points():
+        if not can_add_points() or regex.search("['׳]", word):  # it misreads loans such as ג׳ירפה
             return ""
         from nakdimon.predict import predict
 
         # The model was trained on padded sentences, and reads far worse without stop or padding.
         word = predict(f"{word}.", maxlen=len(word) + 16).strip(". ")
-    return _SHVA("".join(look_up(_ORDER(unicodedata.normalize("NFD", word)), _SOUNDS)))
+    letters = _VOWEL_LETTERS(unicodedata.normalize("NFD", word))
+    return _SAID_SHVA("".join(look_up(letters, _SOUNDS)))
 
 
 @cache
