@@ -10,6 +10,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Literal
@@ -20,9 +21,11 @@ import pandas as pd
 from kwspot.errors import InputError, StrPath
 from kwspot.files.cells import distinct, map_distinct
 from kwspot.files.paths import replacing
-from kwspot.files.text import decode, read_bytes
+from kwspot.files.text import read_bytes, read_text
 
 WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
+DELIMITERS = ",;\t"
+MAX_LIST_BYTES = 20 * 2**20
 HEADER_ROWS = 50  # how far down the header may stand
 MAX_WORKBOOK_BYTES = 100 * 2**20  # they are compressed; a full sheet of answers has about 30 MB
 
@@ -67,7 +70,7 @@ def read_table(
     if Path(path).suffix.lower() in WORKBOOKS:
         header, cells = _read_workbook(path, headings, required)
     else:
-        text = decode(read_bytes(path), path, encoding=encoding)
+        text = read_text(path, encoding=encoding)
         header, cells = _read_delimited(path, text, headings, required, quoted)
 
     columns = {name: _clean(cells[place]) for name, (place,) in header.places.items()}
@@ -78,6 +81,21 @@ def read_table(
         repeated &= columns[name] == header.cells[place].strip(_BLANKS)
     table = pd.DataFrame(columns, cells.index)[~(empty | repeated)]
     return table if categorical else table.astype(object)
+
+
+def read_rows(path: StrPath, *, encoding: str | None = None) -> list[list[str]]:
+    """The cells of a list that may have no header; in a workbook, of the first filled sheet."""
+    if Path(path).suffix.lower() in WORKBOOKS:
+        sheets = _read_sheets(path).values()
+        rows = next((sheet.to_numpy().tolist() for sheet in sheets if sheet.size), [])
+    else:
+        text = read_text(path, encoding=encoding, limit=MAX_LIST_BYTES)
+        lines, mark = text.splitlines(), max(DELIMITERS, key=text.count)
+        if too_long := [n for n, line in enumerate(lines, 1) if len(line) > csv.field_size_limit()]:
+            raise InputError(path, "this row is too long. Write one entry a line.", too_long[0])
+        # A line at a time, so that a stray quotation mark swallows no others.
+        rows = [next(csv.reader([line], delimiter=mark, skipinitialspace=True)) for line in lines]
+    return [[cell.strip(_BLANKS) for cell in row] for row in rows]
 
 
 def write_table(table: pd.DataFrame, path: StrPath) -> None:
@@ -132,9 +150,7 @@ def _check_header(path: StrPath, header: _Header, required: Sequence[str]) -> No
             raise InputError(path, f"two columns are headed {name!r}. Keep one.", header.row)
 
 
-def _read_workbook(
-    path: StrPath, headings: Mapping[str, list[str]], required: Sequence[str]
-) -> tuple[_Header, pd.DataFrame]:
+def _read_sheets(path: StrPath) -> dict[str, pd.DataFrame]:
     from python_calamine import CalamineError
 
     data = io.BytesIO(read_bytes(path, limit=MAX_WORKBOOK_BYTES))
@@ -144,6 +160,15 @@ def _read_workbook(
         )
     except CalamineError as error:
         raise InputError(path, f"this is not a workbook ({error}). Save it again.") from error
+    return {
+        name: sheet.map(partial(unicodedata.normalize, "NFC")) for name, sheet in sheets.items()
+    }
+
+
+def _read_workbook(
+    path: StrPath, headings: Mapping[str, list[str]], required: Sequence[str]
+) -> tuple[_Header, pd.DataFrame]:
+    sheets = _read_sheets(path)
     headers = {
         name: _best_header(sheet.head(HEADER_ROWS).to_numpy().tolist(), headings)
         for name, sheet in sheets.items()
@@ -156,7 +181,7 @@ def _read_workbook(
     _check_header(path, headers[name], required)
     cells = sheets[name].iloc[headers[name].row :]
     cells.index += 1
-    return headers[name], cells.map(lambda cell: unicodedata.normalize("NFC", cell))
+    return headers[name], cells
 
 
 def _read_delimited(
@@ -170,7 +195,7 @@ def _read_delimited(
     top = text[: csv.field_size_limit() - 1].splitlines(keepends=True)[: 4 * HEADER_ROWS]
     rows = {
         mark: list(csv.reader(top, delimiter=mark, quoting=quoting, skipinitialspace=True))
-        for mark in ",;\t"
+        for mark in DELIMITERS
     }
     headers = {mark: _best_header(rows[mark], headings) for mark in rows}
     mark = max(headers, key=lambda mark: (len(headers[mark].places), len(headers[mark].cells)))

@@ -30,10 +30,10 @@ _COLUMNS: dict[str, type] = {
 
 
 def add_recording(
-    study: Study, path: Path, *, duration: float, fingerprint: str | None = None
+    study: Study, path: Path, *, duration: float, name: str = "", fingerprint: str | None = None
 ) -> int:
-    """Store a recording under its file's stem, numbered if that is taken, and return its id."""
-    name = stem = safe_name(path.stem)
+    """Store a recording under `name` or its file's stem, numbered if taken, and give its id."""
+    name = stem = safe_name(name or path.stem)
     number = 1
     while study.value("SELECT 1 FROM recordings WHERE name = ?", name):
         number += 1
