@@ -8,6 +8,7 @@ from typing import Literal
 
 import pandas as pd
 
+from kwspot.languages import understood
 from kwspot.study.store import Study
 
 Outcome = Literal["finished", "stopped", "screened out"]
@@ -20,7 +21,7 @@ class Participant:
     """The worker behind a token."""
 
     id: int
-    languages: frozenset[str]
+    languages: frozenset[str]  # those they know, and those spoken alike
     outcome: Outcome | None
 
 
@@ -41,7 +42,7 @@ def find_participant(study: Study, token: str) -> Participant | None:
         " LEFT JOIN endings ON id = endings.worker WHERE token = ?",
         (_digest(token),),
     ).fetchone()
-    return Participant(row[0], frozenset(row[1].split("|")), row[2]) if row else None
+    return Participant(row[0], understood(row[1].split("|")), row[2]) if row else None
 
 
 def is_pseudonym(study: Study, name: str) -> bool:
@@ -52,7 +53,8 @@ def end_run(study: Study, worker: int, outcome: Outcome) -> None:
     """Note that the worker has earned a code. Asking for it again changes nothing."""
     study.db.execute(
         "INSERT INTO endings VALUES (?, ?, ?) ON CONFLICT DO UPDATE"
-        " SET outcome = excluded.outcome WHERE excluded.outcome = 'stopped'",
+        " SET outcome = excluded.outcome"
+        " WHERE excluded.outcome = 'stopped' OR outcome = 'screened out'",
         (worker, outcome, time.time()),
     )
 

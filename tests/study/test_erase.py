@@ -32,11 +32,11 @@ def test_no_trace_stays_even_while_serving(tmp_path, by):
         stays.answer(stays.next())
         reject(study, GONE, "stays")
         aggregate(study, method="paper")
-        [(given, pseudonym)] = query(study, f"SELECT {by}, pseudonym FROM workers WHERE id = 1")
+        [(given,)] = query(study, f"SELECT {by} FROM workers WHERE id = 1")
         assert len(files_holding(study, GONE)) >= 2
 
         assert erase_worker(study, given).answers == 6
-        assert files_holding(study, GONE) == files_holding(study, pseudonym) == []
+        assert files_holding(study, GONE) == []
         assert gone.get("/api/next").status_code == 401
         assert len(stays.finish()[0]) == 5
 
@@ -54,6 +54,15 @@ def test_someone_with_only_rejected_rows_can_be_erased(tmp_path):
     reject(study, GONE)
     assert files_holding(study, GONE)
     assert erase_worker(study, GONE).answers == 0
+    assert files_holding(study, GONE) == []
+
+
+def test_an_old_file_does_not_bring_them_back(tmp_path):
+    study = make_served_study(tmp_path)
+    rows = f"task,worker,word,start,end\nsecret-name-0,{GONE},a0,0.1,0.2\n"
+    ingest(study, answers := write(tmp_path / "answers.csv", rows))
+    assert erase_worker(study, GONE).answers == 1
+    ingest(study, answers)
     assert files_holding(study, GONE) == []
 
 

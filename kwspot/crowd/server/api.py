@@ -17,14 +17,14 @@ from kwspot.crowd.server.desk import Offer, Refusal
 from kwspot.crowd.server.invitation import farewell, matches
 from kwspot.crowd.server.terms import MAX_ID, Invitation
 from kwspot.errors import KwspotError
-from kwspot.languages import UnknownLanguageError, language_code, language_name
+from kwspot.languages import UnknownLanguageError, language_code, language_name, understood
 from kwspot.study.assignments import Timing
 from kwspot.study.workers import pseudonyms
 
 log = logging.getLogger("kwspot")
 
 # The study's languages are listed among these, so that the list does not say which to deny.
-DECOY_LANGUAGES = "ar de en es fr hi it ja pl pt ru tr zh".split()  # noqa: SIM905
+DECOY_LANGUAGES = ("ar", "de", "en", "es", "fr", "hi", "it", "ja", "pl", "pt", "ru", "tr", "zh")
 
 Seconds = Annotated[float | None, Field(strict=True, allow_inf_nan=False)]
 Text = Annotated[str, Field(max_length=1000)]
@@ -78,7 +78,10 @@ def worker_routes(clerk: Clerk, invitation: Invitation) -> APIRouter:
     @router.get("/study")
     async def study(key: str = "") -> dict[str, Any]:
         check_key(key)
-        names = {language_name(code): code for code in (*desk.pool.languages, *DECOY_LANGUAGES)}
+        names = {
+            language_name(code): code
+            for code in (*understood(desk.pool.languages), *DECOY_LANGUAGES)
+        }
         return {
             "id": study_id,
             "title": invitation.title,

@@ -7,7 +7,6 @@ nothing in memory needs a lock.
 
 import asyncio
 import logging
-import sqlite3
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -70,7 +69,7 @@ class Clerk:
     def _complain(self, error: Exception) -> None:
         """Tell the owner once, not once a request."""
         if not self._failing:
-            expected = isinstance(error, KwspotError | sqlite3.OperationalError | OSError)
+            expected = isinstance(error, KwspotError | OSError)
             trace = None if expected else error
             log.error("Nothing can be saved, so workers are waiting: %s", error, exc_info=trace)
         self._failing = True

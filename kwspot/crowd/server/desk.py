@@ -5,14 +5,14 @@ before it changes anything.
 """
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from kwspot.aggregation.allocation.terms import Limits, Policy, Stop
-from kwspot.crowd.server.pool import Pool, load_pool
+from kwspot.crowd.server.pool import load_pool
 from kwspot.study import assignments, sessions
 from kwspot.study.assignments import Assignment, Timing
 from kwspot.study.marks import ROUNDING
@@ -53,13 +53,13 @@ class Desk:
         rng: np.random.Generator,
     ) -> None:
         self.study, self.limits, self.abandon_after, self.rng = study, limits, abandon_after, rng
-        self._load: Callable[[], Pool] = lambda: load_pool(study, policy, limits, rng)
+        self.policy = policy
         self.reload()
 
     def reload(self) -> None:
         """Rebuild what is in memory from the study."""
         with self.study.transaction(write=False):
-            self.pool = self._load()
+            self.pool = load_pool(self.study, self.policy, self.limits, self.rng)
             # The study's revision that memory matches; None forces another reload.
             self.revision: int | None = self.study.setting("revision", 0)
 
@@ -79,7 +79,7 @@ class Desk:
         given = held[0] if held else self._assign(worker, holding=0)
         if isinstance(given, str):
             sessions.end_run(self.study, worker.id, given)
-            return worker.outcome or given
+            return given
         assignments.mark_shown(self.study, given)
         return self._offer(given)
 
@@ -102,7 +102,7 @@ class Desk:
         self, token: str, name: str, word: str, span: Sequence[float | None], timing: Timing
     ) -> None:
         given = self._assignment(token, name)
-        choice, times = self.check(given.task, word, span)
+        choice, start, end = self.check(given.task, word, span)
         if given.state == "answered":
             return
         if given.state == "reported":
@@ -112,13 +112,15 @@ class Desk:
 
         if self.study.simulated:
             self.revision = None  # the rehearsal ends here, and what it hid may now be used
-        if assignments.store_answer(self.study, given, choice, times, timing):
+        if assignments.store_answer(self.study, given, choice, (start, end), timing):
             position = NONE if choice == NONE else given.slots.index(choice)
-            self.pool.allocation.record(given.worker, given.task, choice, *times, position)
+            self.pool.allocation.record(given.worker, given.task, choice, start, end, position)
         else:
             self.pool.allocation.release(given.worker, given.task)
         if assignments.count_assignments(self.study, given.worker)[0] >= self.limits.per_worker:
             sessions.end_run(self.study, given.worker, "finished")
+        elif self.pool.allocation.dismissed(given.worker):
+            sessions.end_run(self.study, given.worker, "stopped")
 
     def report(self, token: str, name: str, reason: str, timing: Timing) -> None:
         """Take a task back because its audio is broken. That is no answer, and costs no budget."""
@@ -137,7 +139,7 @@ class Desk:
         for given in assignments.overdue_assignments(self.study, self.abandon_after):
             self._take_back(given)
 
-    def check(self, task: int, word: str, span: Sequence[float | None]) -> tuple[int, list[float]]:
+    def check(self, task: int, word: str, span: Sequence[float | None]) -> tuple[int, float, float]:
         """The choice and the span of a valid answer to a task; the span of "none" is NaN."""
         words = self.pool.options[task].split("|")
         duration = float(self.pool.allocation.tasks.duration[task])
@@ -147,13 +149,13 @@ class Desk:
                 raise Refusal(422, f"The word must be one of the options, or {NONE_OF_ABOVE!r}.")
             if start or end:
                 raise Refusal(422, f"{NONE_OF_ABOVE!r} has no start or end.")
-            return NONE, [math.nan, math.nan]
+            return NONE, math.nan, math.nan
         if start is None or end is None:
             raise Refusal(422, "A word needs a start and an end.")
-        inside = [max(start, 0), min(end, duration)]
-        if inside[0] >= inside[1] or start < -ROUNDING or end > duration + ROUNDING:
+        first, last = max(start, 0), min(end, duration)
+        if first >= last or start < -ROUNDING or end > duration + ROUNDING:
             raise Refusal(422, f"The start must come before the end, within 0 to {duration:g} s.")
-        return words.index(word), inside
+        return words.index(word), first, last
 
     def _participant(self, token: str) -> Participant:
         if worker := sessions.find_participant(self.study, token):
@@ -174,7 +176,7 @@ class Desk:
         known, allocation = self._known(worker), self.pool.allocation
         held = []
         for given in assignments.open_assignments(self.study, worker.id):
-            if allocation.tasks.language[given.task] in known:
+            if worker.outcome == "stopped" or allocation.tasks.language[given.task] in known:
                 self._take_back(given)
             else:
                 held.append(given)

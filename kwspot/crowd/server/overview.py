@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from kwspot.aggregation.records import Flags, Ints
+from kwspot.report.review import least_certain_first
 from kwspot.study.answers import count_answers, count_by_task
 from kwspot.study.assignments import read_reports
 from kwspot.study.cases import has_answers
@@ -22,15 +23,14 @@ class Standing:
     """The results at one moment."""
 
     results: Results
-    answered: Flags
+    ranked: Ints  # the tasks that have answers, least certain first
     seconds: float  # how long they took to make
 
     def to_review(self, given_up: Flags) -> Ints:
         """Undecided tasks with answers: those given up on, then the least certain."""
-        tasks = self.results.tasks
-        first = np.isin(tasks.index, np.flatnonzero(given_up))
-        ranked = np.lexsort((tasks["confidence"], ~first))
-        return ranked[(self.answered & (tasks["review"] == "").to_numpy())[ranked]]
+        tasks = self.ranked[~np.isin(self.ranked, self.decided())]
+        first = np.isin(tasks, np.flatnonzero(given_up))
+        return np.concatenate([tasks[first], tasks[~first]])
 
     def decided(self) -> Ints:
         return np.flatnonzero(self.results.tasks["review"] != "")
@@ -51,8 +51,9 @@ def read_standing(folder: Path) -> Standing | None:
         if study.simulated or not count_answers(study):
             return None
         results = current_results(study)
-        answered = has_answers(study)[: len(results.tasks)]
-    return Standing(results, answered, time.perf_counter() - began)
+        ranked = least_certain_first(study, results)
+        ranked = ranked[has_answers(study)[ranked]]
+    return Standing(results, ranked, time.perf_counter() - began)
 
 
 def read_overview(

@@ -56,10 +56,10 @@ class Reviewer:
 
     async def decide(self, task: int, verdict: Verdict) -> None:
         def store() -> list[Any]:
-            choice, span = self.desk.check(task, verdict.word, (verdict.start, verdict.end))
-            decide(self.desk.study, task, verdict.decision, choice, *span)
+            label = self.desk.check(task, verdict.word, (verdict.start, verdict.end))
+            decide(self.desk.study, task, verdict.decision, *label)
             self.desk.pool.allocation.withdraw(task)
-            return [choice, *span, 1.0, verdict.decision]
+            return [*label, 1.0, verdict.decision]
 
         await self.cases([task])
         row = await self.clerk.do(store)

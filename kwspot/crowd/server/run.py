@@ -3,7 +3,6 @@
 import errno
 import gc
 import mimetypes
-import os
 import socket
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -74,8 +73,7 @@ def _listen(host: str, port: int) -> socket.socket:
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise KwspotError(f"port {port} is in use. Choose another with --port.") from None
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else "no such host"
-        raise KwspotError(f"cannot serve on {host}, port {port}: {cause}.") from None
+        raise KwspotError(f"{error.strerror}. Check --host and --port.") from None
     # Connections inherit this. Without it a reply's body waits 40 ms behind its header.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

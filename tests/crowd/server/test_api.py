@@ -147,6 +147,11 @@ def test_nobody_gets_a_language_that_they_know(client):
     assert last["code"] not in ("", "DONE")
 
 
+def test_a_language_spoken_alike_counts_as_known(tmp_path):
+    with app_client(make_served_study(tmp_path, language="hi")) as client:
+        assert Worker(client, "w", ["Urdu"]).next()["outcome"] == "screened_out"
+
+
 def test_joining_again_carries_on_the_same_run(study):
     with app_client(study, per_worker=3) as client:
         first = Worker(client, "w", ["de"])

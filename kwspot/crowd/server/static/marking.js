@@ -28,6 +28,7 @@ export class Marking {
     toggle("play-slow", (id) => this.#play(id, { rate: SLOW }));
     toggle("play-selection", () => this.#playSelection());
     this.#form.onchange = () => this.#changed();
+    // The section can take the focus, so the keys still work after a drag on the waveform.
     this.#form.closest("section").onkeydown = (event) => this.#shortcut(event);
   }
 
