@@ -69,6 +69,8 @@ def ipa(word: str) -> str:
     word = _PLAIN_LETTERS(word)
     bare = regex.sub(MARK, "", word)
     sounds = _read(_with_hamza(bare))
+    if len(word) < 1.5 * len(bare) and regex.search(f"(?!{AN}){MARK}(?!{MARK}|$)", word):
+        word = _diacritised(word)  # a few marks inside a word are hints, which the model completes
     # Full marks are the writer's own reading. Ours stands only if it is that plus a fixed ending.
     if len(word) >= 1.5 * len(bare) and _SAYABLE.fullmatch(marked := read_marks(word)):
         marked += "a" if _VERB_SHAPE.search(marked) and word.endswith(A) else ""

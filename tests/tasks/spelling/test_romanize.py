@@ -66,6 +66,7 @@ def test_arabic_prefixes_pronouns_and_missing_hamzas_are_understood():
 
 def test_a_writers_vowel_marks_decide_between_readings():
     assert romanize(["كَتَبَ", "كُتُب", "مَنْ", "مِنْ"], language="ar") == ["kataba", "kutub", "man", "min"]
+    assert romanize(["كتابَيْن"], language="ar") == ["kitabayn"]
 
 
 def test_hebrew_without_points_is_read_by_the_model_or_not_at_all():
