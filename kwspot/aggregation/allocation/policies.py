@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from kwspot.aggregation.allocation.adaptive import AdaptiveAllocation
 from kwspot.aggregation.allocation.base import Allocation
 from kwspot.aggregation.allocation.even import EvenAllocation
 from kwspot.aggregation.allocation.terms import Limits, Policy
 from kwspot.aggregation.records import Answers, Tasks
 from kwspot.errors import KwspotError
 
-_POLICIES = {"adaptive": EvenAllocation, "even": EvenAllocation}
+_POLICIES = {"adaptive": AdaptiveAllocation, "even": EvenAllocation}
 
 
 def start_allocation(

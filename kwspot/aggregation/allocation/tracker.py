@@ -1,0 +1,137 @@
+"""Beliefs about every task and worker, kept current one answer at a time.
+
+This is `auto`'s message passing, run only where something has changed. Each answer holds a ratio:
+how much likelier it is from a listener than as spam, given the task's other answers. A worker's
+posterior is the product of these, and weighs each answer without that answer's own factor.
+"""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kwspot.aggregation.allocation.beliefs import BELIEF, believe
+from kwspot.aggregation.allocation.sites import ANCHORS, SiteModel
+from kwspot.aggregation.keywords.auto.crowd import BIAS, SPAM, Crowd
+from kwspot.aggregation.keywords.auto.model import fit_model
+from kwspot.aggregation.keywords.layout import Layout, to_point
+from kwspot.aggregation.records import Answers, Floats, Ints, Tasks
+from kwspot.terms import NONE
+
+ANSWER = np.dtype(
+    [
+        *((name, np.int32) for name in ("task", "worker", "choice")),
+        *((name, np.float32) for name in ("start", "end")),
+        ("position", np.int32),
+    ]
+)
+MOST_ANSWERS = 40  # that are weighed on one task
+CELLS = 12_000  # pairs of answers at a time
+SURE = 1e-6
+
+# By type of worker, the chances to listen, to spam a word, and to spam "none".
+_ACTS = np.stack([1 - SPAM, SPAM * (1 - BIAS), SPAM * BIAS])
+
+
+class Tracker:
+    """Workers are numbered from 0. Call `update` on the tasks that `add` has touched."""
+
+    def __init__(
+        self, tasks: Tasks, crowd: Crowd, answers: NDArray[np.void], ratio: Floats
+    ) -> None:
+        """`answers` are `ANSWER` records; `ratio` is NaN for those that were never weighed."""
+        self.model = SiteModel(tasks, crowd)
+        self.beliefs = np.zeros(len(tasks), BELIEF)
+        self.size = len(answers)
+        self.answers, self.ratio = _grown(answers, self.size + 1), _grown(ratio, self.size + 1)
+
+        order = np.argsort(answers["task"], kind="stable")
+        task = answers["task"][order]
+        rank = np.arange(self.size) - np.searchsorted(task, task)
+        kept = rank < MOST_ANSWERS
+        self._rows = np.full((len(tasks), MOST_ANSWERS), -1, np.int32)
+        self._rows[task[kept], rank[kept]] = order[kept]
+        self._count = np.bincount(task[kept], minlength=len(tasks))
+
+        self._logs = np.zeros((answers["worker"].max(initial=0) + 1, len(SPAM)))
+        for first in range(0, self.size, CELLS):
+            rows = np.arange(first, min(first + CELLS, self.size))
+            self._credit(answers["worker"][rows], self._likelihood(rows))
+        self.update(np.arange(len(tasks)))
+
+    @classmethod
+    def refitted(
+        cls, tasks: Tasks, crowd: Crowd, answers: NDArray[np.void], ratio: Floats, *, sweeps: int
+    ) -> Self:
+        """Start anew, once `auto` has improved `crowd` on the answers."""
+        columns: dict[str, Any] = {
+            name: answers[name].astype(float if name in ("start", "end") else np.intp)
+            for name in ANSWER.names or ()
+        }
+        layout = Layout.of(tasks, Answers(**columns, workers=columns["worker"].max() + 1))
+        return cls(tasks, fit_model(layout, crowd=crowd, sweeps=sweeps).crowd, answers, ratio)
+
+    def add(
+        self, task: int, worker: int, choice: int, start: float, end: float, position: int
+    ) -> None:
+        self.answers, self.ratio = (_grown(a, self.size + 1) for a in (self.answers, self.ratio))
+        self._logs = _grown(self._logs, worker + 1)
+        self.answers[self.size] = task, worker, choice, start, end, position
+        self.ratio[self.size] = np.nan
+        if (count := self._count[task]) < MOST_ANSWERS:
+            self._rows[task, count] = self.size
+            self._count[task] += 1
+        self.size += 1
+
+    def types(self, workers: Ints) -> Floats:
+        """(workers, types) each one's posterior over `SPAM` and `BIAS`."""
+        logs = self._logs[workers]
+        types = np.exp(logs - logs.max(1, keepdims=True)) * self.model.crowd.types.ravel()
+        return types / types.sum(1, keepdims=True)
+
+    def update(self, tasks: Ints) -> None:
+        """Weigh these tasks' answers again, and revise their workers to match."""
+        tasks = tasks[np.argsort(self._count[tasks], kind="stable")]
+        while len(tasks):
+            width = self._count[tasks[:CELLS]] + 1
+            cells = np.arange(len(width)) * width * np.minimum(width, ANCHORS)
+            some, tasks = np.split(tasks, [np.searchsorted(cells, CELLS)])
+            self._update(some)
+
+    def _update(self, tasks: Ints) -> None:
+        table = self._rows[tasks, : self._count[tasks].max()].T
+        given = table >= 0
+        rows, answers = table[given], self.answers[table]
+        worker, choice = answers["worker"][given], np.where(given, answers["choice"], NONE)
+        before = self._likelihood(rows)
+        listens, spams_word, spams_none = _ACTS @ (self.types(worker) / before).T
+        odds, attention = np.zeros((2, *table.shape))
+        odds[given] = listens / np.where(choice[given] == NONE, spams_none, spams_word)
+        attention[given] = listens / (listens + spams_word + spams_none)
+
+        sites = self.model.weigh(tasks, choice, to_point(answers["start"], answers["end"]), odds)
+        listened = sites.listened[given].clip(SURE, 1 - SURE)
+        self.ratio[rows] = listened / (1 - listened) / odds[given]
+        self._credit(worker, self._likelihood(rows) / before)
+        keyed = self.model.tasks.key[tasks] >= 0
+        self.beliefs[tasks] = believe(self.model, sites, keyed, attention.sum(0))
+
+    def _likelihood(self, rows: Ints) -> Floats:
+        """(rows, types) how well each type of worker explains each answer."""
+        ratio, said_none = self.ratio[rows], self.answers["choice"][rows] == NONE
+        acts = np.stack([ratio, ~said_none, said_none], axis=1)
+        acts[np.isnan(ratio)] = 1
+        return acts @ _ACTS
+
+    def _credit(self, worker: NDArray[Any], likelihood: Floats) -> None:
+        cells = worker[:, None] * len(SPAM) + np.arange(len(SPAM))
+        np.add.at(self._logs.ravel(), cells.ravel(), np.log(likelihood).ravel())
+
+
+def _grown(array: NDArray[Any], size: int) -> NDArray[Any]:
+    """`array` with room for `size` rows."""
+    if size <= len(array):
+        return array
+    return np.concatenate(
+        [array, np.zeros((size // 2 + size - len(array), *array.shape[1:]), array.dtype)]
+    )
