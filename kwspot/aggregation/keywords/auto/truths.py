@@ -42,54 +42,47 @@ def weigh_truths(
     """`astray` (marks,) is each mark's likelihood ratio as a listener's that went astray, at a rate
     of 1. `none_odds` (nones,) is (1 − ε) / εβ."""
     size, slots = len(layout.tasks), max(layout.slots, 2)
-    truths = Truths(
-        np.zeros((size, layout.slots + 1)),
-        np.zeros((len(HEARING), len(PULL))),
-        *np.zeros((4, len(layout.group_size)), np.float32),
-        np.zeros(len(none_odds), np.float32),
-    )
+    choice, levels = np.zeros((size, layout.slots + 1)), np.zeros(len(_NONE_RATE))
+    located, sound, rate, real = np.zeros((4, len(layout.group_size)), np.float32)
+    listened = np.zeros_like(none_odds)
     prior = choice_prior(layout.tasks, layout.slots, crowd)
-    # If no mark is on the sound, any may have strayed from it; otherwise only those not on it.
-    honest, gain = sounds.honest[: len(astray)], np.log1p(astray)
-    all_stray, rest_stray = (
-        np.expm1(layout.by_group(logs) / layout.group_size) for logs in (gain, gain * (1 - honest))
-    )
-    rescale = layout.by_group(honest * np.log1p(REFERENCE_RATE * astray))
+    strays = _strays(layout, sounds.honest[: len(astray)], astray)
+
     step = max(CELLS // slots, 1)
     for first in range(0, size, step):
         tasks = slice(first, min(first + step, size))
-        groups = slice(*np.searchsorted(layout.group_task, [tasks.start, tasks.stop]))
-        nones = slice(*np.searchsorted(layout.none_task, [tasks.start, tasks.stop]))
-        word, task = layout.group_word[groups], layout.group_task[groups] - first
-        none_task = layout.none_task[nones] - first
+        width = tasks.stop - first
+        groups = slice(*np.searchsorted(layout.group_task, [first, tasks.stop]))
+        cell = layout.group_word[groups] * width + layout.group_task[groups] - first
+        words = np.zeros((len(_RATES), slots * width), np.float32)
+        words[:, cell], on_sound = _words(sounds.evidence_at(_RATES, groups), *strays[:, groups])
 
-        strays, fewer_strays = (
-            layout.group_size[groups] * np.log1p(_RATES[:, None] * ratio[groups])
-            for ratio in (all_stray, rest_stray)
+        edges = np.searchsorted(layout.none_task, np.arange(first, tasks.stop + 1))
+        nones, counts = slice(edges[0], edges[-1]), np.diff(edges)
+        ratio = _NONE_RATE * none_odds[nones]
+        silence = np.zeros((len(_NONE_RATE), width), np.float32)
+        starts = edges[:-1][counts > 0] - edges[0]
+        silence[:, counts > 0] = np.add.reduceat(np.log(1 + ratio), starts, axis=1)
+
+        keyword, lure = _posterior(
+            words.reshape(-1, slots, width),
+            silence,
+            prior[tasks],
+            layout.tasks.options[tasks],
+            crowd,
         )
-        evidence = sounds.evidence_at(_RATES, groups) + rescale[groups] + fewer_strays - strays
-        evidence = np.maximum(evidence, -60)
-        on_sound = 1 / (1 + np.exp(-np.minimum(evidence, 60)))
-        words = np.zeros((len(_RATES), slots, tasks.stop - first), np.float32)
-        words[:, word, task] = evidence - np.log(on_sound) + strays
+        level = keyword.sum(2).reshape(-1, width)
+        levels += level.sum(1)
+        listened[nones] = (level.repeat(counts, axis=1) * ratio / (1 + ratio)).sum(0)
+        choice[tasks, :NONE] = keyword[1:].sum((0, 1)).T[:, : layout.slots]
+        choice[tasks, NONE] = keyword[0].sum((0, 1))
 
-        none_ratio = _NONE_RATE * none_odds[nones].astype(np.float32)
-        silence = np.zeros((len(_NONE_RATE), words.shape[2]), np.float32)
-        answered, edges = np.unique(none_task, return_index=True)
-        silence[:, answered] = np.add.reduceat(np.log1p(none_ratio), edges, axis=1)
-
-        keyword, lure = _posterior(words, silence, prior[tasks], layout.tasks.options[tasks], crowd)
-        levels = keyword.sum(2).reshape(len(_NONE_RATE), -1)
-        truths.levels[:] += levels.sum(1).reshape(truths.levels.shape)
-        truths.listened[nones] = (levels[:, none_task] * none_ratio / (1 + none_ratio)).sum(0)
-        truths.choice[tasks, :NONE] = keyword[1:].sum((0, 1)).T[:, : layout.slots]
-        truths.choice[tasks, NONE] = keyword[0].sum((0, 1))
-
-        role = np.concatenate([keyword.sum(1), lure.reshape(-1, *words.shape[1:])])[:, word, task]
-        truths.real[groups], truths.rate[groups] = (_RATES > 0) @ role, _RATES @ role
-        truths.sound[groups] = (role * on_sound).sum(0)
-        truths.located[groups] = (role * on_sound)[: len(HEARING)].sum(0)
-    return truths
+        roles = [part.reshape(-1, slots * width) for part in (keyword.sum(1), lure)]
+        role = np.concatenate(roles).take(cell, axis=1)  # (rates, groups)
+        real[groups], rate[groups] = np.sign(_RATES) @ role, _RATES @ role
+        role *= on_sound
+        sound[groups], located[groups] = role.sum(0), role[: len(HEARING)].sum(0)
+    return Truths(choice, levels.reshape(_LURE_RATE.shape), located, sound, rate, real, listened)
 
 
 def choice_prior(tasks: Tasks, slots: int, crowd: Crowd) -> Floats:
@@ -117,6 +110,26 @@ def _key_kind(tasks: Tasks) -> Ints:
     return np.where(tasks.key == UNKNOWN, model.NO_KEY, keyed)
 
 
+def _strays(layout: Layout, honest: Floats, astray: Floats) -> Floats:
+    """(4, groups) for `_words`: the size; a typical `astray` of all marks and of those not on the
+    sound; and the log of what `Marks.weight` was divided by for those on it."""
+    size, gain = layout.group_size, np.log1p(astray)
+    every, rest = (np.expm1(layout.by_group(logs) / size) for logs in (gain, gain * (1 - honest)))
+    divisor = layout.by_group(honest * np.log1p(REFERENCE_RATE * astray))
+    return np.stack([size, every, rest, divisor], dtype=np.float32)
+
+
+def _words(
+    evidence: Floats, size: Floats, every: Floats, rest: Floats, divisor: Floats
+) -> tuple[Floats, Floats]:
+    """(rates, groups) each group's log likelihood ratio, and the share of it in which some mark is
+    on the sound. Any mark that is not may have strayed from it."""
+    missed = size * np.log(1 + _RATES[:, None] * every)
+    found = evidence + divisor + size * np.log(1 + _RATES[:, None] * rest)
+    (on_sound, _), total = normalised(np.stack([found, missed]))
+    return total, on_sound
+
+
 def _posterior(
     words: Floats, silence: Floats, prior: Floats, options: Ints, crowd: Crowd
 ) -> tuple[Floats, Floats]:
@@ -130,7 +143,7 @@ def _posterior(
     offered = np.where(np.arange(slots)[:, None] < options, 0, IMPOSSIBLE)
     keyword = words[: len(HEARING)].copy()
     keyword[0] = offered + np.log(prior[:, NONE] / options)
-    word_prior = np.zeros((slots, size))
+    word_prior = np.zeros((slots, size), np.float32)
     word_prior[: prior.shape[1] - 1] = prior[:, :NONE].T
     keyword[1:] += np.where(word_prior > 0, np.log(word_prior + TINY), IMPOSSIBLE)
     lure = words[len(HEARING) :].reshape(*_LURE_RATE.shape, slots, size)

@@ -23,7 +23,7 @@ _REACH = 30
 _RATIOS = np.exp(np.sinh(np.arange(-_REACH, _REACH + 1) / 5) / 25)
 _SPAM_RATE = np.repeat([SPAM * (1 - BIAS), SPAM * BIAS], len(_RATIOS), axis=0)  # marks, then nones
 _LIKELIHOOD = np.tile(_RATIOS, 2)[:, None] * (1 - SPAM) + _SPAM_RATE  # (steps, types)
-_LOG_LIKELIHOOD = np.log(_LIKELIHOOD)
+_LOG_LIKELIHOOD = np.log(_LIKELIHOOD).T
 _LISTENS, _SPAMS = ((rate / _LIKELIHOOD).T.astype(np.float32) for rate in (1 - SPAM, _SPAM_RATE))
 
 
@@ -94,8 +94,8 @@ def _weigh_types(layout: Layout, ratio: Floats, crowd: Crowd) -> tuple[Floats, F
     types = np.empty((layout.workers, len(SPAM)), np.float32)
     for first in range(0, layout.workers, WORKERS_AT_ONCE):
         some = slice(first, first + WORKERS_AT_ONCE)
-        logs = _LOG_LIKELIHOOD.T @ table[some].T + np.log(crowd.types).reshape(-1, 1)
-        types[some] = normalised(logs)[0].T
+        logs = _LOG_LIKELIHOOD @ table[some].T + np.log(crowd.types).reshape(-1, 1)
+        types[some] = normalised((logs - logs.max(0)).astype(np.float32))[0].T
         table[some] = (types[some] @ _LISTENS) / (types[some] @ _SPAMS)
     return types, table.ravel()[cell]
 
