@@ -1,10 +1,11 @@
-"""Commands: simulate and plan."""
+"""Commands: simulate, plan and batch."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from kwspot.aggregation.allocation.terms import CrowdName, Limits, Policy
+from kwspot.aggregation.allocation.terms import Costs, CrowdName, Limits, Policy
 from kwspot.cli.common import Encoding, Gold, Seed, StudyFolder, show_progress
 
 app = typer.Typer()
@@ -13,6 +14,7 @@ PerWorker = Annotated[int, typer.Option(min=1, help="The most tasks that one wor
 PerTask = Annotated[float, typer.Option(help="Answers a task on average, without a --budget.")]
 Budget = Annotated[int | None, typer.Option(min=1, metavar="ANSWERS", help="Answers in all.")]
 Confidence = Annotated[float, typer.Option(help="A task is settled at this confidence.")]
+Blind = Annotated[bool, typer.Option("--blind", help="Use neither keys nor the aligner's spans.")]
 Allocation = Annotated[
     Policy, typer.Option(help="Ask where it helps most, or evenly as the keyword paper did.")
 ]
@@ -30,9 +32,7 @@ def simulate(
     budget: Budget = None,
     per_worker: PerWorker = Limits.per_worker,
     confidence: Confidence = Limits.confidence,
-    blind: Annotated[
-        bool, typer.Option("--blind", help="Allocate without the keys and the aligner's spans.")
-    ] = False,
+    blind: Blind = False,
     seed: Seed = 0,
     encoding: Encoding = None,
 ) -> None:
@@ -74,3 +74,101 @@ def simulate(
             f"Tasks settled: {done.settled:,} of {done.tasks:,}; left for review: "
             f"{done.hopeless:,}. Workers stopped early: {done.dismissed:,}."
         )
+
+
+@app.command()
+def plan(
+    study: StudyFolder,
+    hourly_pay: Annotated[float, typer.Option(min=0, help="In any currency.")] = Costs.hourly_pay,
+    least_fee: Annotated[
+        float, typer.Option(min=0, help="What a worker gets however short their run.")
+    ] = Costs.least_fee,
+    answering: Annotated[
+        float, typer.Option(min=0, help="Seconds an answer, besides playing the clip twice.")
+    ] = Costs.answering,
+    briefing: Annotated[
+        float, typer.Option(min=0, help="Seconds a worker for consent, sound check and practice.")
+    ] = Costs.briefing,
+    crowd: Annotated[
+        CrowdName, typer.Option(help="The crowd to assume until there are answers.")
+    ] = "human",
+    allocation: Allocation = "adaptive",
+    per_worker: PerWorker = Limits.per_worker,
+    confidence: Confidence = Limits.confidence,
+    blind: Blind = False,
+    seed: Seed = 0,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Also write the table to this CSV file.")
+    ] = None,
+) -> None:
+    """Forecast accuracy against answers, hours and money."""
+    from kwspot.crowd.planning import plan
+    from kwspot.files.tables import write_table
+
+    costs = Costs(
+        hourly_pay=hourly_pay, least_fee=least_fee, answering=answering, briefing=briefing
+    )
+    with show_progress() as progress:
+        found = plan(
+            study,
+            crowd=crowd,
+            allocation=allocation,
+            per_worker=per_worker,
+            confidence=confidence,
+            costs=costs,
+            blind=blind,
+            seed=seed,
+            progress=progress,
+        )
+    basis = f"the default crowd ({crowd}), as there are no answers yet"
+    if found.answers:
+        kind = "simulated answers" if found.simulated else "answers"
+        basis = f"the crowd fitted to {found.answers:,} {kind} from {found.workers:,} workers"
+    typer.echo(f"A simulated forecast for {allocation} allocation, from {basis}.")
+    typer.echo(f"Pay: {hourly_pay:g} an hour, and at least {least_fee:g} a worker.\n")
+    line = "{:<9}{:>16}{:>10}{:>17}{:>14}{:>10}{:>12}".format
+    typer.echo(
+        line(
+            "language",
+            "answers a task",
+            "accuracy",
+            "90% interval",
+            "more answers",
+            "hours",
+            "cost",
+        )
+    )
+    for _, rows in found.table.groupby("language", sort=False):
+        for row in rows.itertuples():
+            typer.echo(
+                line(
+                    row.language,
+                    f"{row.per_task:.1f}",
+                    f"{row.accuracy:.1%}",
+                    f"{row.low:.1%} to {row.high:.1%}",
+                    f"{row.answers:,}",
+                    f"{row.hours:,.1f}",
+                    f"{row.cost:,.2f}",
+                )
+            )
+        typer.echo()
+    if output:
+        write_table(found.table.round(4).assign(source="simulated"), output)
+
+
+@app.command()
+def batch(
+    study: StudyFolder,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The CSV file to write.")],
+    budget: Budget = None,
+    allocation: Allocation = "adaptive",
+    confidence: Confidence = Limits.confidence,
+) -> None:
+    """List the tasks that need more answers, for a platform that takes them in batches."""
+    from kwspot.crowd.planning import write_batch
+
+    done = write_batch(study, output, allocation=allocation, budget=budget, confidence=confidence)
+    typer.echo(f"Wrote {output}: {done.tasks:,} tasks want {done.answers:,} more answers.")
+    typer.echo(f"Tasks settled: {done.settled:,}; left for review: {done.hopeless:,}.")
+    if done.simulated:
+        typer.echo("The answers so far are simulated.")

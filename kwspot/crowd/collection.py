@@ -1,17 +1,21 @@
 """Collecting answers from simulated workers through an allocation, as the server does."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
 from kwspot.aggregation.allocation.base import Allocation
 from kwspot.aggregation.allocation.policies import start_allocation
 from kwspot.aggregation.allocation.terms import Limits, Policy, Stop
-from kwspot.aggregation.records import Answers, Flags, Labels, Tasks
-from kwspot.crowd.simulator import Crowd, Simulation
+from kwspot.aggregation.records import Answers, Flags, Ints, Labels, Tasks
+from kwspot.crowd.simulator import Simulation
 from kwspot.terms import Progress, no_progress
 
 IN_HAND = 2  # the page loads a worker's next task while they answer this one
+_COLUMNS = "worker", "task", "choice", "start", "end", "position"
+
+Record = TypeVar("Record", Tasks, Labels, Answers)
 
 
 @dataclass(frozen=True)
@@ -20,14 +24,16 @@ class Collection:
 
     answers: Answers  # in the order they were given
     dismissed: Flags  # (workers,) whose run was ended early
-    simulation: Simulation
     allocation: Allocation
 
 
+def take(record: Record, rows: Ints | slice) -> Record:
+    """Those rows of each of the record's arrays."""
+    return replace(record, **{k: v[rows] for k, v in vars(record).items() if np.ndim(v)})
+
+
 def collect(
-    tasks: Tasks,
-    truth: Labels,
-    crowd: Crowd,
+    simulation: Simulation,
     rng: np.random.Generator,
     *,
     policy: Policy = "adaptive",
@@ -37,46 +43,43 @@ def collect(
 ) -> Collection:
     """Let workers come, `at_once` at a time, until the allocation has nothing left for them.
 
-    By default there is one worker at a time for every 50 tasks, and at least five.
+    By default that is one for every 50 tasks, and at least five. A simulation with as many workers
+    as the budget has answers cannot run out of them.
     """
+    tasks, workers = simulation.tasks, len(simulation.habits.spam)
     at_once = at_once or max(len(tasks) // 50, 5)
-    nobody, never = np.empty(0, np.intp), np.empty(0)
-    empty = Answers(nobody, nobody, nobody, never, never, nobody, 0)
-    allocation = start_allocation(policy, tasks, empty, limits, rng)
-    simulation = Simulation.draw(tasks, truth, crowd, workers=allocation.budget, rng=rng)
-    rounds, dismissed, arrived = [empty], [], 0
-    queues: dict[int, list[int]] = {}
+    nothing = np.empty(0, np.intp)
+    rounds = [simulation.answer(nothing, nothing, rng)]
+    allocation = start_allocation(policy, tasks, rounds[0], limits, rng)
+    dismissed, arrived = np.zeros(workers, bool), 0
+    hands: dict[int, list[int]] = {}
 
-    def top_up(worker: int, queue: list[int]) -> list[int]:
-        while len(queue) < IN_HAND and not isinstance(task := allocation.offer(worker), Stop):
-            queue.append(task)
-        return queue
+    def fill(worker: int, hand: list[int]) -> list[int]:
+        while len(hand) < IN_HAND and not isinstance(task := allocation.offer(worker), Stop):
+            hand.append(task)
+        return hand
 
     while True:
-        for worker, queue in list(queues.items()):
+        for worker, hand in list(hands.items()):
             if allocation.runs[worker].answered < limits.per_worker and allocation.dismissed(
                 worker
             ):
-                dismissed.append(worker)
-                for task in queues.pop(worker):
+                dismissed[worker] = True
+                for task in hands.pop(worker):
                     allocation.release(worker, task)
-            elif not top_up(worker, queue):
-                del queues[worker]
-        while len(queues) < at_once and (queue := top_up(arrived, [])):
-            queues[arrived] = queue
+            elif not fill(worker, hand):
+                del hands[worker]
+        while len(hands) < at_once and arrived < workers and (hand := fill(arrived, [])):
+            hands[arrived] = hand
             arrived += 1
-        if not queues:
+        if not hands:
             break
-        on_screen = [queue.pop(0) for queue in queues.values()]
-        given = simulation.answer(np.array(on_screen), np.array(list(queues)), rng)
-        columns = given.worker, given.task, given.choice, given.start, given.end, given.position
-        for answer in zip(*(column.tolist() for column in columns), strict=True):
+        on_screen = np.array([hand.pop(0) for hand in hands.values()])
+        rounds.append(simulation.answer(on_screen, np.array(list(hands)), rng))
+        for answer in zip(*(vars(rounds[-1])[name].tolist() for name in _COLUMNS), strict=True):
             allocation.record(*answer)
-        rounds.append(given)
         if refit := allocation.snapshot():
             allocation.apply(refit())
         progress("Simulating answers", allocation.spent, allocation.budget)
-    names = [name for name in vars(empty) if name != "workers"]
-    joined = {name: np.concatenate([vars(given)[name] for given in rounds]) for name in names}
-    answers = Answers(**joined, workers=arrived)
-    return Collection(answers, np.isin(np.arange(arrived), dismissed), simulation, allocation)
+    joined = {name: np.concatenate([vars(given)[name] for given in rounds]) for name in _COLUMNS}
+    return Collection(Answers(**joined, workers=arrived), dismissed[:arrived], allocation)

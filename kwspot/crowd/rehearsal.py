@@ -6,8 +6,8 @@ import numpy as np
 
 from kwspot.aggregation.allocation.terms import CrowdName, Limits, Policy
 from kwspot.aggregation.records import Labels, Tasks
-from kwspot.crowd.collection import collect
-from kwspot.crowd.simulator import find_crowd, made_up_truth
+from kwspot.crowd.collection import collect, take
+from kwspot.crowd.simulator import Simulation, find_crowd, made_up_truth
 from kwspot.errors import InputError, StrPath
 from kwspot.study.gold import read_gold
 from kwspot.study.rehearsal import Truth, check_no_real_answers, store_rehearsal
@@ -69,15 +69,14 @@ def simulate(
             cause = "simulated workers need a truth, and no task has a key. Give one with --gold."
             raise InputError(study, cause)
 
-        done = collect(
+        simulation = Simulation.draw(
             take(tasks.blind() if blind else tasks, known),
             take(labels, known),
             find_crowd(crowd),
-            rng,
-            policy=allocation,
-            limits=limits,
-            progress=progress,
+            workers=limits.total(len(known)),
+            rng=rng,
         )
+        done = collect(simulation, rng, policy=allocation, limits=limits, progress=progress)
         answers = replace(done.answers, task=known[done.answers.task])
         store_rehearsal(
             opened, answers, labels, truth=truth, crowd=crowd, allocation=allocation, seed=seed
@@ -103,7 +102,3 @@ def _truth_from_keys(tasks: Tasks, rng: np.random.Generator) -> tuple[Labels, in
     labels.start[aligned] = tasks.aligned_start[aligned]
     labels.end[aligned] = tasks.aligned_end[aligned]
     return labels, int((spoken & ~aligned).sum())
-
-
-def take(record, rows):
-    return replace(record, **{name: values[rows] for name, values in vars(record).items()})

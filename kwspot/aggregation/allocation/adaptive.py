@@ -5,7 +5,6 @@ listen gets the task where another answer is expected to gain most, and one who 
 dismissed. Tasks without a keyword are mixed in throughout, so that no way of answering pays.
 """
 
-from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial

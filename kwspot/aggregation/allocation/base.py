@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from kwspot.aggregation.allocation.terms import MAX_PER_TASK, Limits, Stop
+from kwspot.aggregation.allocation.terms import Limits, Stop
 from kwspot.aggregation.records import Answers, Flags, Ints, Tasks
 
 
@@ -32,8 +32,7 @@ class Allocation(ABC):
         self, tasks: Tasks, answers: Answers, limits: Limits, rng: np.random.Generator
     ) -> None:
         self.tasks, self.limits, self.rng = tasks, limits, rng
-        budget = round(limits.per_task * len(tasks)) if limits.budget is None else limits.budget
-        self.budget = min(budget, MAX_PER_TASK * len(tasks))
+        self.budget = limits.total(len(tasks))
         self.spent = len(answers)  # answers, and assignments that are still out
         self.answered = np.bincount(answers.task, minlength=len(tasks))
         self.held = np.zeros(len(tasks), np.intp)

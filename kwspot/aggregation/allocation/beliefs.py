@@ -1,4 +1,4 @@
-"""What a task's posterior means for allocation: how sure it is, and what another answer is worth."""
+"""From a task's posterior: how sure its label is, and what another answer is worth."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -5,7 +5,7 @@ A *site* is a word at a place in the clip that listeners mark at some rate: a ke
 lies at its *anchor*: the most credible mark on it, or the aligner's span. Against "no site", with
 h the rate, the answers' likelihood is
 
-    Π over nones (1 − h u)  ×  [1 + Σ over anchors i  h w_i p_i  Π over later marks (1 + h w_j f_ij)]
+    Π_nones (1 − h u) × [1 + Σ_anchors h w_i p_i Π_later marks (1 + h w_j f_ij)]
 
 where u is the chance that a "none" was listened for, w a mark's odds of being a listener's over its
 density as spam, p the prior density of spans, and f the density of one mark around another.

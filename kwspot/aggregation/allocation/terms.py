@@ -30,6 +30,26 @@ class Limits:
         if self.per_worker < 1 or (self.budget or 0) < 0:
             raise KwspotError("The budget and the tasks a worker must be positive.")
 
+    def total(self, tasks: int) -> int:
+        """The most answers that a study of so many tasks may have."""
+        budget = round(self.per_task * tasks) if self.budget is None else self.budget
+        return min(budget, MAX_PER_TASK * tasks)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Costs:
+    """What answers cost. Times are seconds, and are assumptions until you have timed a pilot."""
+
+    hourly_pay: float = 9.0
+    least_fee: float = 0.75  # a worker, however short their run
+    briefing: float = 150  # a worker, for consent, the sound check and the practice
+    answering: float = 10  # an answer, besides playing the clip
+    plays: float = 2
+
+    def __post_init__(self) -> None:
+        if not all(0 <= value < float("inf") for value in vars(self).values()):
+            raise KwspotError("Pay, fees and times must be numbers, and not negative.")
+
 
 class Stop(Enum):
     """Why a worker gets no further task."""
