@@ -29,5 +29,5 @@ def browser():
     quiet = ["background-networking", "component-update", "sync", "quic"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
-            executable_path=path, args=[f"--disable-{name}" for name in quiet]
+            executable_path=path, args=["--mute-audio", *(f"--disable-{name}" for name in quiet)]
         )
