@@ -35,8 +35,9 @@ def choose_keyed(
     compete for each keyword (pivotal sampling), which fixes the count but no task's fate.
     """
     order = np.lexsort((rng.random(len(durations)), durations))
-    chances, left = np.zeros(len(order)), owed
-    for sweep, gain in ((order, share), (order[::-1], 0.0)):
+    count = round(len(order) * share + owed + rng.uniform(-_ROUNDING, _ROUNDING))
+    chances, left = np.zeros(len(order)), 0.0
+    for sweep, gain in ((order, count / len(order)), (order[::-1], 0.0)):
         for task in sweep.tolist():
             left += gain + chances[task]
             chances[task] = min(max(left, 0), possible[task])
@@ -49,7 +50,6 @@ def choose_keyed(
         winner, loser = (task, holder) if wins else (holder, task)
         chances[winner], chances[loser] = high, low
         holder = loser if high == 1 else winner
-    chances[holder] += rng.uniform(-_ROUNDING, _ROUNDING)
     return chances > 0.5
 
 

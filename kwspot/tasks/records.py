@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from kwspot.errors import KwspotError
 from kwspot.tasks.sounds import Word
+from kwspot.terms import MAX_OPTIONS
 
-MAX_OPTIONS = 12
 MAX_TASKS_PER_UTTERANCE = 20
 
 # Called with an utterance's number and the cause when a task cannot be made of it.

@@ -13,7 +13,7 @@ from rapidfuzz.distance import Levenshtein
 
 _SIMILARITY = Levenshtein.normalized_similarity  # 1 - edits / length
 ALIKE = 0.65  # from here up
-_RUN_ON_ALIKE = 85  # the same in percent, for a stretch of speech that ignores word boundaries
+_RUN_ON_ALIKE = 82  # the same in percent, for a stretch of speech that ignores word boundaries
 
 _DIGRAPHS = {"ee": "i", "oo": "u", "sh": "S", "zh": "S", "ch": "C", "kh": "h", "gh": "h"}
 _DIGRAPH = re.compile("|".join(_DIGRAPHS))

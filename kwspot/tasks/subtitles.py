@@ -70,12 +70,13 @@ def _unrolled(cues: list[Cue], shown: list[list[str]]) -> list[list[str]]:
     Captions roll when lines scroll up or grow word by word. Where few cues do that, a repeat is
     someone saying it again, unless the two cues are on screen together.
     """
-    fresh, rolled, overlapping = shown[:1], 0, [False]
+    fresh, rolled, overlapping = shown[:1], 0.0, [False]
     for before, cue, old, lines in zip(cues, cues[1:], shown, shown[1:], strict=False):
         new = _new_lines(old, lines)
         if cue.start - before.end > _ROLL_GAP and len(lines) < 2:
             new = lines
-        rolled += new != lines and old != lines
+        if new != lines != old:
+            rolled += 1 if len(lines) > 1 else 0.5  # people, too, start again with more words
         overlapping.append(cue.start < before.end and old == lines)
         fresh.append(new)
     if rolled >= max(1, len(cues) / 4):

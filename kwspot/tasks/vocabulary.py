@@ -32,12 +32,13 @@ class Vocabulary:
         self.language, self._rng, self._own = language, rng, words
         self._words: dict[str, Word] = {}
         self._showable: set[Word] = set()
+        self.spellings: dict[str, str] = {}  # those already worked out elsewhere
 
     def word(self, text: str) -> Word:
         """A word or phrase in all its forms. One that cannot be read gets a rough spelling."""
         if text not in self._words:
             tokens = text.split() or [text]
-            spellings = romanize(tokens, language=self.language)
+            spellings = [self._spell(token) for token in tokens]
             spelling = " ".join(spellings) if all(spellings) else self._rough_spelling(text)
             letters = _UNWRITTEN.sub("", fold(text, self.language))
             word = Word(lower(text, self.language), spelling, letters, sound_of(spelling))
@@ -76,6 +77,10 @@ class Vocabulary:
         natives = (native for cell in cells for native in self._cells[cell])
         yield from filter(self.suits, map(self.word, natives))
 
+    def _spell(self, token: str) -> str:
+        known = self.spellings.get(token)
+        return romanize([token], language=self.language)[0] if known is None else known
+
     def _near(self, word: Word, spread: int) -> Iterator[str]:
         level = self._level(word)
         for step in sorted(range(-spread, spread + 1), key=abs):
@@ -99,7 +104,8 @@ class Vocabulary:
 
     def _rough_spelling(self, text: str) -> str:
         """How a number or a foreign name may sound. It keeps distractors away, and is not shown."""
-        return respell(_VOICE_CHANGE.sub("", espeak.phonemes(text, voice_for(self.language))))
+        ipa = _VOICE_CHANGE.sub("", espeak.phonemes(text, voice_for(self.language)))
+        return respell(ipa) or "".join(map(respell, ipa))
 
 
 def _centibels(share: float) -> int:

@@ -1,0 +1,237 @@
+"""Recordings in, tasks out.
+
+Recordings are prepared one by one, in parallel and with no randomness. Tasks are then designed for
+each language as a whole, and stored in one transaction. So the study depends on the recordings and
+the seed, but not on cores, order or interruptions.
+"""
+
+import os
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from kwspot.audio.recognition import DEFAULT_MODEL, check_model
+from kwspot.errors import InputError, KwspotError, StrPath
+from kwspot.study.built import Earlier, remove_unused, store_tasks, write_skipped
+from kwspot.study.runners import run_locally, run_on_cluster
+from kwspot.study.store import Study
+from kwspot.study.tasks import CLIPS
+from kwspot.tasks.design import Designer
+from kwspot.tasks.lists import read_corpus, read_keywords, usable_keywords
+from kwspot.tasks.preparation import Job, Prepared, fingerprint, saved
+from kwspot.tasks.records import Design, Task
+from kwspot.tasks.skips import Skip, summarize
+from kwspot.tasks.sources import Source, find_sources
+from kwspot.tasks.vocabulary import Vocabulary
+from kwspot.terms import NONE, UNKNOWN, Progress, no_progress
+
+_RANKED_PER_OPTION = 3  # keywords that are too alike cannot share a task, so some more are kept
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Tasks by what their key says."""
+
+    keyword: int
+    none: int
+    unknown: int
+
+    @classmethod
+    def of(cls, keys: Iterable[int]) -> "Counts":
+        counts = Counter(min(key, 0) for key in keys)
+        return cls(counts[0], counts[NONE], counts[UNKNOWN])
+
+    @property
+    def total(self) -> int:
+        return self.keyword + self.none + self.unknown
+
+
+@dataclass(frozen=True)
+class Built:
+    """What a build added to the study."""
+
+    languages: dict[str, Counts]
+    recordings: int
+    present: int  # recordings that the study had already
+    skipped: tuple[Skip, ...]
+    notes: tuple[str, ...]  # what was corrected or is worth knowing
+
+    @property
+    def tasks(self) -> int:
+        return sum(counts.total for counts in self.languages.values())
+
+
+def build(
+    study: StrPath,
+    media: StrPath | Iterable[StrPath],
+    *,
+    language: str | None = None,
+    seed: int = 0,
+    options: int = Design.options,
+    none_share: float = Design.none_share,
+    tasks_per_utterance: int = Design.tasks_per_utterance,
+    closeness: float | None = None,
+    keywords: StrPath | None = None,
+    search_share: float = Design.search_share,
+    asr: StrPath | None = None,
+    corpus: StrPath | None = None,
+    align: bool = True,
+    encoding: str | None = None,
+    cores: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = no_progress,
+) -> Built:
+    """Make tasks from the recordings in `media`, and add them to a new or existing study.
+
+    Each utterance with text gives `tasks_per_utterance` tasks of `options` words, and `none_share`
+    of the tasks have no keyword. `closeness`, from 0 to 1, makes distractors sound ever more like
+    the clip's words; `corpus` is a text to take them from.
+
+    `keywords` is a list of the only words to ask about. Audio without text needs it, or `asr` (a
+    Whisper model's hub name or folder, or "auto"), and gives tasks with no key; `search_share`
+    keeps only the most promising of those.
+
+    The work is spread over `cores` (default: all), or the Dask cluster at `scheduler`. What cannot
+    be used is skipped and listed; KwspotError is raised only if that is everything.
+    """
+    design = Design(options, none_share, tasks_per_utterance, closeness, search_share)
+    if keywords and none_share == 1:
+        raise KwspotError("--none-share 1 leaves no task for --keywords. Give a smaller share.")
+    folder = Path(os.path.abspath(study))  # noqa: PTH100 (as the cluster's workers will see it)
+    earlier = Earlier.read(folder)
+    skipped: list[Skip] = []
+    sources = find_sources(
+        [media] if isinstance(media, str | os.PathLike) else media,
+        language=language,
+        encoding=encoding,
+        exclude=lambda place: (
+            place.name == CLIPS and (place.parent == folder or Study.exists(place.parent))
+        ),
+        on_skip=skipped.append,
+    )
+    vocabularies = _vocabularies(sources, seed, corpus, encoding)
+    listed = None
+    if keywords and sources:
+        entries = read_keywords(Path(keywords), encoding=encoding)
+        listed = usable_keywords(Path(keywords), entries, vocabularies.values(), skipped.append)
+    model = None if asr is None else DEFAULT_MODEL if asr == "auto" else _model_name(asr)
+
+    jobs, present = [], 0
+    for source in sources:
+        try:
+            job = _job(source, folder, design, align, listed, model)
+        except InputError as error:
+            skipped.append(Skip.of(error))
+        else:
+            present += job.fingerprint in earlier.fingerprints
+            jobs += [] if job.fingerprint in earlier.fingerprints else [job]
+    if model and any(job.asr for job in jobs):
+        check_model(model)
+
+    prepared = _prepare(jobs, cores, scheduler, progress)
+    skipped += [skip for outcome in prepared.values() for skip in outcome.skipped]
+    tasks: dict[Job, list[Task]] = {}
+    for done, (code, vocabulary) in enumerate(vocabularies.items()):
+        progress("Choosing words", done, len(vocabularies))
+        designer = Designer(
+            vocabulary,
+            design,
+            _generator(seed, code, earlier.tasks),
+            skipped.append,
+            keywords=listed[code] if listed else (),
+            known=earlier.words(code),
+            owed=earlier.owed(code, 1 - none_share),
+        )
+        tasks.update(
+            designer.tasks({j: p for j, p in prepared.items() if j.source.language == code})
+        )
+
+    if tasks:
+        store_tasks(folder, {job: tasks[job] for job in jobs if job in tasks}, prepared)
+    remove_unused(folder, prepared, tasks)
+    if not tasks and not present:
+        causes = summarize(skipped, limit=5) or ["No recording holds speech."]
+        raise KwspotError("\n".join(causes))
+    write_skipped(folder, skipped)
+    keys = {
+        code: [task.key for job in tasks if job.source.language == code for task in tasks[job]]
+        for code in vocabularies
+    }
+    return Built(
+        languages={code: Counts.of(keys[code]) for code in keys if keys[code]},
+        recordings=len(tasks),
+        present=present,
+        skipped=tuple(skipped),
+        notes=tuple(
+            f"{job.source.path.name}: {note}" for job in tasks for note in prepared[job].notes
+        ),
+    )
+
+
+def _generator(seed: int, language: str, *more: int) -> np.random.Generator:
+    """One stream a language, so that adding a language changes no other's tasks."""
+    return np.random.default_rng([seed, zlib.crc32(language.encode()), *more])
+
+
+def _vocabularies(
+    sources: Sequence[Source], seed: int, corpus: StrPath | None, encoding: str | None
+) -> dict[str, Vocabulary]:
+    codes = sorted({source.language for source in sources})
+    if corpus and len(codes) > 1:
+        cause = (
+            f"serves one language, and the recordings are in {', '.join(codes)}. Build each apart."
+        )
+        raise InputError(corpus, cause)
+    return {
+        code: Vocabulary(
+            code,
+            _generator(seed, code),
+            read_corpus(Path(corpus), code, encoding=encoding) if corpus else None,
+        )
+        for code in codes
+    }
+
+
+def _model_name(asr: StrPath) -> str:
+    return str(Path(asr).absolute() if Path(asr).is_dir() else asr)
+
+
+def _job(
+    source: Source,
+    folder: Path,
+    design: Design,
+    align: bool,
+    listed: Mapping[str, tuple[str, ...]] | None,
+    model: str | None,
+) -> Job:
+    if listed and not listed[source.language]:
+        raise InputError(source.path, f"no keyword is in its language ({source.language})")
+    if not (source.has_text or listed or model):
+        cause = "has no subtitles or text beside it. Add them, or pass --keywords or --asr"
+        raise InputError(source.path, cause)
+    try:
+        mark = fingerprint(source.path)
+    except OSError as error:
+        raise InputError(source.path, f"cannot be read ({error.strerror})") from error
+    clips = folder / CLIPS / f"{source.name}-{mark[:8]}"
+    if source.has_text:
+        return Job(source, clips, mark, align)
+    ranked = _RANKED_PER_OPTION * design.options * design.tasks_per_utterance
+    return Job(source, clips, mark, align, listed[source.language] if listed else (), ranked, model)
+
+
+def _prepare(
+    jobs: Sequence[Job], cores: int | None, scheduler: str | None, progress: Progress
+) -> dict[Job, Prepared]:
+    done = {job: outcome for job in jobs if (outcome := saved(job))}
+    if left := [job for job in jobs if job not in done]:
+        progress("Listening", len(done), len(jobs))
+        outcomes = run_on_cluster(left, scheduler) if scheduler else run_locally(left, cores=cores)
+        for number, outcome in outcomes:
+            done[left[number]] = outcome
+            progress("Listening", len(done), len(jobs))
+    return {job: done[job] for job in jobs}

@@ -1,0 +1,133 @@
+"""What `build` reads from a study, and what it leaves there."""
+
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from kwspot.errors import InputError
+from kwspot.files.tables import write_table
+from kwspot.study.store import Study
+from kwspot.study.tasks import CLIPS, add_recording, add_tasks, read_recordings, read_tasks
+from kwspot.tasks.preparation import Job, Prepared
+from kwspot.tasks.records import Keyword, Task
+from kwspot.tasks.skips import Skip
+from kwspot.terms import NONE, UNKNOWN
+
+SKIPPED = "skipped.csv"
+_KNOWN_TASKS = 500  # enough to supply distractors
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """What the study held before this build."""
+
+    fingerprints: frozenset[str]
+    table: pd.DataFrame
+
+    @classmethod
+    def read(cls, folder: Path) -> "Earlier":
+        if folder.is_file():
+            raise InputError(folder, "this is a file. The first argument is the study's folder.")
+        columns = ["language", "native", "key"]
+        if not Study.exists(folder):
+            return cls(frozenset(), pd.DataFrame(columns=columns))
+        with Study.create(folder) as study, study.transaction(write=False):
+            marks = frozenset(read_recordings(study)["fingerprint"])
+            return cls(marks, read_tasks(study, *columns))
+
+    @property
+    def tasks(self) -> int:
+        return len(self.table)
+
+    def words(self, language: str) -> list[str]:
+        natives = self.table["native"][self.table["language"] == language].tail(_KNOWN_TASKS)
+        return [word for options in natives for word in options.split("|")]
+
+    def owed(self, language: str, share: float) -> float:
+        """The keywords that rounding has left owing. Other shares in the past are not made up."""
+        keys = self.table["key"][self.table["language"] == language]
+        owed = share * (keys != UNKNOWN).sum() - (keys > NONE).sum()
+        return float(owed) if abs(owed) < 1 else 0.0
+
+
+def store_tasks(
+    folder: Path, tasks: Mapping[Job, list[Task]], prepared: Mapping[Job, Prepared]
+) -> None:
+    """Add the recordings and their tasks, all or none."""
+    with Study.create(folder) as study, study.transaction():
+        if {job.fingerprint for job in tasks} & set(read_recordings(study)["fingerprint"]):
+            raise InputError(folder, "another build has just added these recordings.")
+        taken = set(read_tasks(study, "name")["name"])
+        rows = []
+        for job, made in tasks.items():
+            source, outcome = job.source, prepared[job]
+            recording = add_recording(
+                study,
+                source.path,
+                name=source.name,
+                duration=outcome.duration,
+                fingerprint=job.fingerprint,
+            )
+            for task, name in zip(made, _names(source.name, taken), strict=False):
+                rows.append({"name": name, "recording": recording, **_row(task, job, outcome)})
+        add_tasks(study, pd.DataFrame(rows))
+
+
+def remove_unused(
+    folder: Path, prepared: Mapping[Job, Prepared], tasks: Mapping[Job, list[Task]]
+) -> None:
+    """Delete the clips that no task plays, and what was saved for resuming."""
+    for job, outcome in prepared.items():
+        if job not in tasks:
+            shutil.rmtree(job.folder, ignore_errors=True)
+            continue
+        used = {outcome.utterances[task.utterance].clip for task in tasks[job]}
+        for file in set(job.folder.iterdir()) - used:
+            file.unlink(missing_ok=True)
+    if prepared and not Study.exists(folder):
+        with suppress(OSError):  # they hold something else
+            (folder / CLIPS).rmdir()
+            folder.rmdir()
+
+
+def write_skipped(folder: Path, skipped: Sequence[Skip]) -> None:
+    """List what this build left out, in place of an earlier build's list."""
+    if not skipped:
+        (folder / SKIPPED).unlink(missing_ok=True)
+        return
+    rows = [(str(skip.file), skip.row, skip.time, skip.cause) for skip in skipped]
+    table = pd.DataFrame(rows, columns=["file", "row", "time", "cause"])
+    write_table(table.astype({"row": "Int64", "time": float}).round(2), folder / SKIPPED)
+
+
+def _names(recording: str, taken: set[str]) -> Iterator[str]:
+    """Task names count through a recording, so they say nothing of keys."""
+    for number in count(1):
+        if (name := f"{recording}-{number:04d}") not in taken:
+            taken.add(name)
+            yield name
+
+
+def _row(task: Task, job: Job, prepared: Prepared) -> dict[str, Any]:
+    utterance = prepared.utterances[task.utterance]
+    keyword = task.keyword or Keyword(task.options[0])
+    return {
+        "language": job.source.language,
+        "duration": round(utterance.end - utterance.start, 7),
+        "options": "|".join(word.spelling for word in task.options),
+        "native": "|".join(word.native for word in task.options),
+        "text": utterance.text,
+        "key": task.key,
+        "utterance": f"{job.folder.name}/{utterance.clip.stem}",
+        "offset": utterance.start,
+        "clip": f"{CLIPS}/{job.folder.name}/{utterance.clip.name}",
+        "aligned_start": keyword.start,
+        "aligned_end": keyword.end,
+        "aligned_confidence": keyword.confidence,
+    }

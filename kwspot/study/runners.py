@@ -1,0 +1,78 @@
+"""Preparing many recordings at once: on this machine's cores, or on a Dask cluster."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor, CancelledError
+
+from kwspot.errors import KwspotError, MissingExtraError
+from kwspot.tasks.preparation import Job, Prepared, prepare
+from kwspot.tasks.skips import Skip
+
+CONNECT_SECONDS = 10
+WORKER_SECONDS = 120  # how long a cluster may be without workers
+
+_WORTH_PROCESSES = 6 * 2**20  # bytes of media; less is done sooner than processes start
+
+# Each job's number with its outcome, in the order in which they finish.
+Outcomes = Iterator[tuple[int, Prepared]]
+
+
+def run_locally(jobs: Sequence[Job], *, cores: int | None = None) -> Outcomes:
+    """Use `cores` processes, by default all, and none for a job too small to repay them."""
+    import joblib
+
+    sizes = [job.source.path.stat().st_size for job in jobs]
+    if cores is None:
+        heavy = sum(sizes) > _WORTH_PROCESSES or any(job.asr for job in jobs)
+        cores = joblib.cpu_count() if heavy else 1
+    # The longest go first, so that no core is left with one of them at the end.
+    order = sorted(range(len(jobs)), key=lambda number: -sizes[number])
+    # loky, unlike multiprocessing, does not import the caller's script again. Its workers must not
+    # outlast a build that was killed.
+    with joblib.parallel_config("loky", idle_worker_timeout=3):
+        pool = joblib.Parallel(max(min(cores, len(jobs)), 1), return_as="generator_unordered")
+    try:
+        yield from pool(joblib.delayed(_numbered)(number, jobs[number]) for number in order)
+    except BrokenExecutor as error:
+        raise KwspotError(
+            "A process was killed, perhaps for lack of memory. "
+            "Run the same command with fewer --cores; finished recordings are kept."
+        ) from error
+
+
+def run_on_cluster(jobs: Sequence[Job], scheduler: str) -> Outcomes:
+    """Use the Dask scheduler at that address. Its workers must see the media and the study."""
+    try:
+        import distributed
+    except ModuleNotFoundError as error:
+        raise MissingExtraError("--scheduler", "cluster") from error
+    try:
+        client = distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise KwspotError(
+            f"No Dask scheduler answers at {scheduler}. Check the address."
+        ) from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=WORKER_SECONDS)
+        except TimeoutError as error:
+            advice = f"Start some with: dask worker {scheduler}"
+            raise KwspotError(f"The scheduler has no workers. {advice}") from error
+        # The scheduler gives the work of a worker that dies to another.
+        futures = client.map(prepare, jobs, pure=False)
+        numbers = {future.key: number for number, future in enumerate(futures)}
+        for future in distributed.as_completed(futures, loop=client.loop):
+            number = numbers[future.key]
+            try:
+                yield number, future.result()
+            except distributed.KilledWorker:
+                cause = "every worker that tried it died. Check the file, and their memory"
+                yield number, Prepared(skipped=(Skip(jobs[number].source.path, cause),))
+            except CancelledError as error:
+                raise KwspotError(
+                    f"The scheduler at {scheduler} went away. "
+                    "Run the same command again; finished recordings are kept."
+                ) from error
+
+
+def _numbered(number: int, job: Job) -> tuple[int, Prepared]:
+    return number, prepare(job)

@@ -1,0 +1,146 @@
+"""All the listening that one recording needs. This is what runs on each core or cluster worker.
+
+The outcome is saved beside the clips, so an interrupted build takes up where it stopped.
+"""
+
+import hashlib
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+from pydantic import TypeAdapter, ValidationError
+from rapidfuzz import fuzz, process
+
+from kwspot.audio.clips import read_clip
+from kwspot.audio.recognition import UnknownToModelError, transcribe
+from kwspot.audio.search import score_keywords
+from kwspot.errors import InputError, MissingExtraError
+from kwspot.files.paths import replacing
+from kwspot.tasks.records import Ranking
+from kwspot.tasks.skips import Skip
+from kwspot.tasks.sounds import sound_of
+from kwspot.tasks.sources import Source
+from kwspot.tasks.spelling.romanize import pronounceable, romanize, voice_for
+from kwspot.tasks.utterances import Utterance, cut_utterances
+from kwspot.tasks.words import split_words
+
+SAVED = "prepared.json"
+
+
+@dataclass(frozen=True)
+class Job:
+    """A recording, the folder for its clips, and how to listen to it."""
+
+    source: Source
+    folder: Path
+    fingerprint: str
+    align: bool = True
+    # For a recording without text:
+    keywords: tuple[str, ...] = ()
+    ranked: int = 0  # how many of them to keep for each clip
+    asr: str | None = None
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A recording's utterances and, if it has no text, a guess at what each holds."""
+
+    duration: float = 0.0
+    utterances: tuple[Utterance, ...] = ()
+    spellings: dict[str, str] = field(default_factory=dict)  # slow in some languages
+    rankings: tuple[Ranking, ...] = ()
+    hypotheses: tuple[str, ...] = ()
+    skipped: tuple[Skip, ...] = ()
+    notes: tuple[str, ...] = ()
+    stamp: str = ""  # of all that it was made from
+
+
+_JSON = TypeAdapter(Prepared)
+
+
+def fingerprint(path: Path) -> str:
+    """Tells a recording again after it was moved: its name, size, and first and last megabyte."""
+    size = path.stat().st_size
+    digest = hashlib.sha256(f"{path.name} {size}".encode(errors="replace"))
+    with path.open("rb") as file:
+        for start in (0, max(size - 2**20, 0)):
+            file.seek(start)
+            digest.update(file.read(2**20))
+    return digest.hexdigest()[:32]
+
+
+def saved(job: Job) -> Prepared | None:
+    """The outcome of an earlier run of this very job, if its clips are still there."""
+    try:
+        prepared = _JSON.validate_json((job.folder / SAVED).read_bytes())
+    except (FileNotFoundError, ValidationError):
+        return None
+    moved = [replace(each, clip=job.folder / each.clip.name) for each in prepared.utterances]
+    if prepared.stamp == _stamp(job) and all(each.clip.is_file() for each in moved):
+        return replace(prepared, utterances=tuple(moved))
+    return None
+
+
+def prepare(job: Job) -> Prepared:
+    """Cut, check and search one recording. If it cannot be used, the outcome says why."""
+    shutil.rmtree(job.folder, ignore_errors=True)
+    job.folder.mkdir(parents=True, exist_ok=True)
+    try:
+        prepared = replace(_listen(job), stamp=_stamp(job))
+    except InputError as error:
+        return Prepared(skipped=(Skip.of(error),))
+    except (MissingExtraError, UnknownToModelError) as error:
+        return Prepared(skipped=(Skip(job.source.path, str(error)),))
+    with replacing(job.folder / SAVED) as draft:
+        draft.write_bytes(_JSON.dump_json(prepared))
+    return prepared
+
+
+def _stamp(job: Job) -> str:
+    source = job.source
+    text = source.subtitles.read_bytes() if source.subtitles else source.text
+    settings = (job.align, job.keywords, job.ranked, job.asr, version("kwspot"))
+    made_from = (job.fingerprint, text, source.language, source.encoding, settings)
+    return hashlib.sha256(repr(made_from).encode()).hexdigest()
+
+
+def _listen(job: Job) -> Prepared:
+    source = job.source
+    cut = cut_utterances(source, job.folder, align=job.align)
+    notes = (*([str(cut.correction)] if cut.correction else []), *cut.notes)
+    prepared = Prepared(
+        cut.duration, tuple(cut.utterances), skipped=tuple(cut.skipped), notes=notes
+    )
+    if source.has_text or not cut.utterances:
+        words = sorted({word for utterance in cut.utterances for word in utterance.words})
+        spellings = romanize(words, language=source.language)
+        return replace(prepared, spellings=dict(zip(words, spellings, strict=True)))
+    clips = (read_clip(utterance.clip) for utterance in cut.utterances)
+    if job.asr:
+        hypotheses = transcribe(clips, source.language, model=job.asr)
+        if not job.keywords:
+            return replace(prepared, hypotheses=tuple(hypotheses))
+        heard, sought = (_sounds(texts, source.language) for texts in (hypotheses, job.keywords))
+        scores = process.cdist(heard, sought, scorer=fuzz.partial_ratio)
+    else:
+        spoken = [
+            " ".join(pronounceable(word, source.language) for word in keyword.split())
+            for keyword in job.keywords
+        ]
+        scores = score_keywords(clips, spoken, voice_for(source.language))
+    rankings = (
+        tuple(
+            (job.keywords[at], float(row[at]))
+            for at in np.argsort(-row, kind="stable")[: job.ranked]
+        )
+        for row in np.nan_to_num(scores)
+    )
+    return replace(prepared, rankings=tuple(rankings))
+
+
+def _sounds(texts: Sequence[str], language: str) -> list[str]:
+    spelled = (romanize(split_words(text, language), language=language) for text in texts)
+    return [sound_of("".join(words)) for words in spelled]
