@@ -70,6 +70,7 @@ def worker_routes(clerk: Clerk, invitation: Invitation) -> APIRouter:
     # Keeps apart what one browser remembers of two studies at one address.
     study_id = pseudonyms(desk.study, [""])[0]
     exercises = sounds.practice()
+    language_name("en")  # loads the tables of languages now, and not in the first request
 
     def check_key(key: str | None) -> None:
         if not matches(key or "", invitation.access_key):

@@ -10,7 +10,6 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
-from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from kwspot.crowd.server.api import worker_routes
 from kwspot.crowd.server.background import keep_refitting
@@ -44,8 +43,13 @@ def create_app(desk: Desk, invitation: Invitation, *, hourly_pay: float) -> Fast
             yield
             beside.cancel_scope.cancel()
 
-    app = FastAPI(lifespan=lifespan, openapi_url=None)
-    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY)
+    app = FastAPI(
+        lifespan=lifespan,
+        openapi_url=None,
+        max_body_size=MAX_BODY,
+        # Traces would hold IP addresses and the secrets in links.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
     app.include_router(worker_routes(clerk, invitation))
     app.include_router(owner_routes(clerk, invitation, hourly_pay=hourly_pay))
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))

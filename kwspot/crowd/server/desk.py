@@ -119,8 +119,6 @@ class Desk:
             self.pool.allocation.release(given.worker, given.task)
         if assignments.count_assignments(self.study, given.worker)[0] >= self.limits.per_worker:
             sessions.end_run(self.study, given.worker, "finished")
-        elif self.pool.allocation.dismissed(given.worker):
-            sessions.end_run(self.study, given.worker, "stopped")
 
     def report(self, token: str, name: str, reason: str, timing: Timing) -> None:
         """Take a task back because its audio is broken. That is no answer, and costs no budget."""
@@ -174,9 +172,10 @@ class Desk:
     def _held(self, worker: Participant) -> list[Assignment]:
         """The worker's open assignments, less any that they should no longer answer."""
         known, allocation = self._known(worker), self.pool.allocation
+        stopped = worker.outcome == "stopped" or allocation.dismissed(worker.id)
         held = []
         for given in assignments.open_assignments(self.study, worker.id):
-            if worker.outcome == "stopped" or allocation.tasks.language[given.task] in known:
+            if stopped or allocation.tasks.language[given.task] in known:
                 self._take_back(given)
             else:
                 held.append(given)

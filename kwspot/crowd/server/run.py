@@ -53,6 +53,7 @@ def serve(
             create_app(desk, invitation, hourly_pay=hourly_pay),
             access_log=False,  # it would hold IP addresses and ids
             log_level="error",
+            proxy_headers=False,
             ws="none",
             server_header=False,
             headers=HEADERS,
