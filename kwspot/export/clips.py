@@ -10,6 +10,7 @@ import pandas as pd
 from kwspot.audio.clips import read_clip, write_clip
 from kwspot.errors import InputError
 from kwspot.export.findings import Findings, distinct_names
+from kwspot.files.paths import safe_name
 from kwspot.files.tables import write_table
 from kwspot.terms import SAMPLE_RATE
 
@@ -26,7 +27,7 @@ def write(findings: Findings, folder: Path) -> None:
         cause = f"task {silent.task} has no audio to cut. Give it some with `kwspot init`."
         raise InputError(findings.study, cause)
     words = sorted({k.word for k in keywords})
-    names = distinct_names({w: _SPLIT.sub(lambda split: split[0].upper(), w) for w in words})
+    names = distinct_names({word: _folder_name(word) for word in words})
     rows = []
     for recording in findings:
         # Speech Commands splits by what precedes "_nohash_", so a recording stays in one split.
@@ -39,6 +40,10 @@ def write(findings: Findings, folder: Path) -> None:
             rows.append((name, *about, k.start, k.end, k.end - k.start <= 1, k.task, k.review))
     table = pd.DataFrame(rows, columns=_COLUMNS.split())
     write_table(table.assign(note=findings.notice), folder / "metadata.csv")
+
+
+def _folder_name(word: str) -> str:
+    return _SPLIT.sub(lambda split: split[0].upper(), safe_name(word))
 
 
 def _second_around(samples: np.ndarray, middle: float) -> np.ndarray:

@@ -128,14 +128,13 @@ def read_findings(
 
 
 def distinct_names(wishes: dict[Any, str]) -> dict[Any, str]:
-    """Each wish as a safe file name, numbered where it would be another's but for letter case."""
+    """Each wished-for name, numbered where it would be another's in any letter case."""
     names, taken = {}, set()
     for owner, wish in wishes.items():
-        name = stem = safe_name(wish)
-        number = 1
+        name, number = wish, 1
         while name.casefold() in taken:
             number += 1
-            name = f"{stem}_{number}"
+            name = f"{wish}_{number}"
         taken.add(name.casefold())
         names[owner] = name
     return names
@@ -153,7 +152,8 @@ def _recordings(
     owners = []
     for source, name, duration in zip(sources, names, durations, strict=True):
         owners.append(name if source is None else source)
-        facts.setdefault(owners[-1], (name, None, duration))
+        if source is None:
+            facts[name] = (safe_name(name), None, duration)
     safe = distinct_names({owner: name for owner, (name, _, _) in facts.items()})
     made = {owner: Recording(safe[owner], *known[1:]) for owner, known in facts.items()}
     return list(made.values()), [made[owner] for owner in owners]

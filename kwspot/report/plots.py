@@ -25,6 +25,7 @@ INK, GREY, RULE = "#1c2430", "#667085", "#e4e7ec"
 # In pixels. The clip's time runs from LEFT to RIGHT.
 WIDTH, LEFT, RIGHT = 1200, 190, 1130
 _ROW, _WAVE, _SPECTRUM = 22, 80, 120
+_HEAD, _SOUND, _FOOT = 36, _WAVE + _SPECTRUM + 8, 2 * _ROW + 14
 _MOST_ROWS = 30  # more marks than this share the same height, and go without labels
 
 _WINDOW, _FFT, _TOP_HZ, _RANGE_DB = 128, 256, 6000, 60
@@ -34,14 +35,24 @@ def colour_of(choice: int) -> str:
     return GREY if choice == NONE else COLOURS[choice % len(COLOURS)]
 
 
+def sureness(case: Case) -> str:
+    """The confidence; only the owner's decision is shown as certain."""
+    return f"{case.confidence if case.review else min(case.confidence, 0.99):.0%}"
+
+
+def height_of(case: Case) -> int:
+    """A page that knows it does not jump as the plots load."""
+    marks = sum(mark.choice != NONE for mark in case.marks)
+    rows = 1 + (case.gold is not None) + min(marks, _MOST_ROWS)
+    return _HEAD + (_SOUND if case.clip else 0) + rows * _ROW + 8 + _FOOT
+
+
 def plot_case(case: Case) -> bytes:
     """A PNG: waveform, spectrogram, the result, gold, each worker's mark and the "none" count."""
     marks = [mark for mark in case.marks if mark.choice != NONE]
     nones = [mark for mark in case.marks if mark.choice == NONE]
-    sound = _WAVE + _SPECTRUM + 8 if case.clip else 0
-    rows = 1 + (case.gold is not None) + min(len(marks), _MOST_ROWS)
-    top, bottom = 36, 36 + sound + rows * _ROW + 8
-    plot = _Plot(case, height=bottom + 2 * _ROW + 14)
+    plot = _Plot(case)
+    top, sound, bottom = _HEAD, _SOUND if case.clip else 0, plot.image.height - _FOOT
 
     plot.text(10, 18, f"{_drawable(case.name, 'Task', 60)}  ({case.language})", bold=True)
     if case.simulated:
@@ -50,11 +61,11 @@ def plot_case(case: Case) -> bytes:
     if case.clip:
         plot.sound(read_clip(case.clip), top)
     y = top + sound
-    plot.text(WIDTH - 10, y + _ROW // 2, f"{case.confidence:.0%}", align=1, bold=True)
+    plot.text(WIDTH - 10, y + _ROW // 2, sureness(case), align=1, bold=True)
     verdicts = [(case.review.title() or "Result", case.result), (case.gold_name, case.gold)]
     for dashed, (name, label) in enumerate(verdicts):
         if label:
-            plot.verdict(name, label, y, top=top, dashed=bool(dashed))
+            plot.verdict(name, label, y, sound=range(top, top + sound), dashed=bool(dashed))
             y += _ROW
     plot.draw.line((10, y + 2, WIDTH - 10, y + 2), fill=RULE)
     step = _ROW * min(1, _MOST_ROWS / max(len(marks), 1))
@@ -69,9 +80,9 @@ def plot_case(case: Case) -> bytes:
 
 
 class _Plot:
-    def __init__(self, case: Case, height: int) -> None:
+    def __init__(self, case: Case) -> None:
         self.case = case
-        self.image = Image.new("RGB", (WIDTH, height), "white")
+        self.image = Image.new("RGB", (WIDTH, height_of(case)), "white")
         self.draw = ImageDraw.Draw(self.image, "RGBA")
 
     def x(self, time: float) -> int:
@@ -110,8 +121,8 @@ class _Plot:
         for y, name in ((9, f"{_TOP_HZ // 1000} kHz"), (_SPECTRUM - 9, "0")):
             self.text(LEFT - 8, top + _WAVE + y, name, colour=GREY, align=1)
 
-    def verdict(self, name: str, label: Label, y: int, *, top: int, dashed: bool) -> None:
-        """A row for the result or gold, with its edges carried up through the sound."""
+    def verdict(self, name: str, label: Label, y: int, *, sound: range, dashed: bool) -> None:
+        """A row for the result or gold, with its edges drawn on the `sound` rows too."""
         colour, middle = colour_of(label.choice), y + _ROW // 2
         self.text(LEFT - 8, middle, name, align=1, bold=True)
         word = self.word(label.choice)
@@ -121,10 +132,10 @@ class _Plot:
             return
         left, right = self.x(label.start), self.x(label.end)
         if not dashed:
-            self.draw.rectangle((left, top, right, y), fill=_shade(colour, 0.14))
+            self.draw.rectangle((left, sound.start, right, sound.stop), fill=_shade(colour, 0.14))
         for x in (left, right):
-            for dash in range(top, y, 10):
-                ends = (x, dash, x, min(dash + (4 if dashed else 10), y + 3))
+            for dash in sound[::10]:
+                ends = (x, dash, x, dash + (4 if dashed else 10))
                 self.draw.line(ends, fill=INK if dashed else colour, width=2)
         self.draw.rectangle((left, y + 3, right, y + _ROW - 3), colour, INK, 2 * dashed)
         if RIGHT - right > 180 or left - LEFT > 180:

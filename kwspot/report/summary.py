@@ -21,6 +21,7 @@ from kwspot.terms import Progress, no_progress
 
 _LISTED = 50  # rows of a list on the page; its CSV has them all
 _SAMPLE = 12  # keywords shown for a language
+_SURE = 0.9  # the least confidence of those
 _MOST_DOTS = 1000  # beyond this many workers, near neighbours share a dot
 
 
@@ -64,7 +65,7 @@ def write_report(
             write_table(table.round(6).assign(**source), draft / f"{name}.csv")
 
         results = tables["results"]
-        surest = results[results["start"].notna() & evidence.answered].sort_values(
+        surest = results[results["start"].notna() & (results["confidence"] >= _SURE)].sort_values(
             "confidence", ascending=False, kind="stable"
         )
         sample = surest.drop_duplicates(["language", "native"]).groupby("language").head(_SAMPLE)

@@ -1,13 +1,11 @@
 import io
 import re
-import shutil
 from dataclasses import replace
 
 import numpy as np
 import pytest
 import soundfile
 from PIL import Image, ImageColor
-from playwright.sync_api import sync_playwright
 
 from kwspot.report import plots
 from kwspot.report.review import write_review
@@ -29,16 +27,6 @@ def study(tmp_path):
 def case(study):
     with Study.open(study) as opened:
         return read_case(opened, 0, current_results(opened))
-
-
-@pytest.fixture
-def browser():
-    if not (path := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("no Chromium or Chrome is on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=path, args=["--disable-background-networking"]
-        )
 
 
 def pixels(case):
