@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from pathvalidate import sanitize_filename
+from pathvalidate import FileNameSanitizer
 
 from kwspot.errors import InputError, StrPath
 
+_SANITIZER = FileNameSanitizer(max_len=150, platform="universal")
 SQLITE_MARK = b"SQLite format 3\0"
 
 
@@ -18,7 +19,7 @@ def safe_name(text: str) -> str:
 
     Text that had to change gets a short digest, so that `a/b` and `a:b` stay apart.
     """
-    name = sanitize_filename(text, replacement_text="_", max_len=150).strip(". ").lstrip("-")
+    name = _SANITIZER.sanitize(text, replacement_text="_").strip(". ").lstrip("-")
     if name and name == text:
         return name
     return f"{name}_{hashlib.blake2b(text.encode(), digest_size=3).hexdigest()}"
