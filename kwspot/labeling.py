@@ -35,6 +35,7 @@ class Labeling:
     fano: Fano
     answers: int
     known: int  # tasks whose label was given
+    lookalikes: list[str]  # labels, such as Dog and dog, that were kept apart but may be one
 
 
 def label_table(
@@ -86,7 +87,7 @@ def label_table(
         if target is not None:
             write_table(frame, target)
     progress("Labelling", 3, 3)
-    return Labeling(labels, workers, fano, len(table), len(table.known_task))
+    return Labeling(labels, workers, fano, len(table), len(table.known_task), _lookalikes(table))
 
 
 def _refuse_overwriting(
@@ -120,6 +121,11 @@ def _read_known(path: StrPath, tasks: pd.Series, encoding: str | None) -> pd.Ser
             path, "none of these tasks has an answer. Spell the ids as the answers do."
         )
     return table.set_index("task")["label"]
+
+
+def _lookalikes(table: LabelTable) -> list[str]:
+    plain = table.classes.str.normalize("NFKC").str.casefold().str.replace(r"\.0*$", "", regex=True)
+    return table.classes[plain.duplicated(keep=False)].tolist()
 
 
 def _by_id(frame: pd.DataFrame) -> pd.DataFrame:

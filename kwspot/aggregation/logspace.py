@@ -7,10 +7,10 @@ from kwspot.aggregation.records import Floats
 TINY = 1e-300
 
 
-def softmax(logs: Floats) -> tuple[Floats, float]:
+def softmax(logs: Floats, *, out: Floats | None = None) -> tuple[Floats, float]:
     """Each row of log weights as probabilities, and the sum of the rows' log totals."""
     top = logs.max(axis=1, keepdims=True)
-    weights = logs - top
+    weights = np.subtract(logs, top, out=out)
     np.exp(weights, out=weights)
     total = weights.sum(axis=1, keepdims=True)
     weights *= 1 / total

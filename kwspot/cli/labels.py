@@ -62,6 +62,9 @@ def labels(
             progress=progress,
         )
 
+    if found.lookalikes:
+        names = ", ".join(map(repr, found.lookalikes[:10]))
+        typer.echo(f"These count as different labels; respell any that are one: {names}", err=True)
     given = f" ({found.known:,} known)" if found.known else ""
     typer.echo(
         f"Labelled {len(found.labels):,} tasks{given} from {found.answers:,} answers by "

@@ -1,4 +1,4 @@
-"""The default aggregator: an average of shrunken models, with its confidence tempered.
+"""The default aggregator: an average of several models, with its confidence tempered.
 
 Crowds depart from Dawid-Skene mostly by making the same errors. With three classes or more, that
 shows as a pattern of wrong labels that workers share, so most of the models pool that pattern.
@@ -14,15 +14,14 @@ import numpy as np
 import pandas as pd
 
 from kwspot.aggregation.categorical.base import Aggregator, class_shares, confusion_frame
+from kwspot.aggregation.categorical.clustering import WorkerClustering
 from kwspot.aggregation.categorical.shrinkage import Matrices, Shrinkage, fit_shrunken
 from kwspot.aggregation.categorical.table import LabelTable
 from kwspot.aggregation.logspace import safe_log, softmax
 from kwspot.aggregation.records import Floats
 
 FIRM = Shrinkage(rate=15, pattern=100)
-TWO_CLASSES = (Shrinkage(types=4), Shrinkage(types=6, rate=10), Shrinkage(types=8), FIRM)
-MORE_CLASSES = (Shrinkage(types=4, pattern=1), Shrinkage(), FIRM)
-MAX_TYPED_CLASSES = 8  # beyond this, workers' answers are spread too thin to tell types apart
+FEW_CLASSES = 8  # with more, answers are spread too thin to tell types or clusters apart
 
 # The correlation among a task's answers, from the part of it that shows without gold. The rest is
 # hidden, because a task on which most workers are wrong looks like one on which most are right.
@@ -50,19 +49,24 @@ class AutoAggregator(Aggregator):
         return confusion_frame(table.workers, table.classes, self._matrices.confusion)
 
     def fit_table(self, table: LabelTable) -> Self:
-        classes = len(table.classes)
-        models = [
-            model
-            for model in (TWO_CLASSES if classes == 2 else MORE_CLASSES)
-            if model.types == 1 or classes <= MAX_TYPED_CLASSES
-        ]
-        rng = np.random.default_rng(self.seed)
-        posteriors = np.mean([fit_shrunken(table, model, rng) for model in models], axis=0)
+        posteriors = np.mean(_fits(table, np.random.default_rng(self.seed)), axis=0)
         self.priors_ = pd.Series(class_shares(posteriors), table.classes, name="prior")
         self._matrices = Matrices.estimate(table, posteriors, FIRM)
-        if classes > 1:
+        if len(table.classes) > 1:
             posteriors = _temper(table, posteriors, self._matrices.right)
         return self._decide(table, posteriors)
+
+
+def _fits(table: LabelTable, rng: np.random.Generator) -> list[Floats]:
+    """The posteriors of each model that suits the number of classes."""
+    models, clustered = [Shrinkage(), FIRM], []
+    if len(table.classes) == 2:
+        typed = ((4, 5), (6, 10), (8, 5))
+        models = [*(Shrinkage(types, overall=100, rate=rate) for types, rate in typed), FIRM]
+    elif len(table.classes) <= FEW_CLASSES:
+        models.append(Shrinkage(types=4, pattern=1))
+        clustered.append(WorkerClustering(n_iter=30).fit_table(table).probas_.to_numpy())
+    return [fit_shrunken(table, model, rng) for model in models] + clustered
 
 
 def _temper(table: LabelTable, posteriors: Floats, right: Floats) -> Floats:

@@ -40,7 +40,7 @@ class WorkerClustering(Aggregator):
 
     `clusters` is the most there may be, or "least-r" for the paper's rule: try numbers up to 100,
     and keep the fit with the least R of its Theorem 1. Stops after `n_iter` iterations, or when
-    the whole ELBO gains under `tol`; `tol=0` runs them all.
+    the ELBO gains under `tol` an answer (the paper's 0.01, on 10,000); `tol=0` runs them all.
 
     Attributes:
         clusters_: each worker's most probable cluster.
@@ -54,7 +54,7 @@ class WorkerClustering(Aggregator):
 
     clusters: int | Literal["least-r"] = 10
     n_iter: int = 200
-    tol: float = 0.01
+    tol: float = 1e-6
     clusters_: pd.Series = field(init=False, repr=False)
     memberships_: pd.DataFrame = field(init=False, repr=False)
     cluster_errors_: pd.DataFrame = field(init=False, repr=False)
@@ -84,7 +84,7 @@ class WorkerClustering(Aggregator):
         self.cluster_errors_ = confusion_frame(clusters, table.classes, state.confusion)
         self.priors_ = pd.Series(class_shares(state.posteriors), table.classes, name="prior")
         self.r_ = state.r()
-        self.loss_history_ = [elbo / len(table) for elbo in history]
+        self.loss_history_ = history
         return self._decide(table, state.posteriors)
 
     def _sizes(self, table: LabelTable) -> list[int]:
@@ -105,7 +105,7 @@ class WorkerClustering(Aggregator):
             if step.elbo < state.elbo:
                 step = _State.of(table, posteriors, counts, state.next_membership(table, counts))
             state = step
-            history.append(state.elbo)
+            history.append(state.elbo / len(table))
             if has_converged(history, self.tol):
                 break
         return state, history

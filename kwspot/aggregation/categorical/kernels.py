@@ -9,6 +9,7 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite import ir
+from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -17,21 +18,44 @@ from kwspot.aggregation.records import Floats
 Indices = NDArray[np.uint32]  # unsigned, so that numba does not check for negative ones
 
 
+AHEAD = 32  # entries between asking for a row and using it
+CACHE_BYTES = 4 << 20  # a smaller array stays in the processor's cache without being asked for
+
+
+def _address(context: Any, builder: Any, array_type: Any, array: Any, row: Any, width: int) -> Any:
+    """A pointer to a row of a C-ordered array of doubles, as one vector."""
+    data = context.make_array(array_type)(context, builder, array).data
+    start = builder.gep(data, [builder.mul(row, row.type(width))])
+    return builder.bitcast(start, ir.VectorType(ir.DoubleType(), width).as_pointer())
+
+
 @intrinsic
 def _add_row(_: Any, target: Any, i: Any, source: Any, j: Any, width: Any) -> Any:
-    """target[i] += source[j], for C-ordered arrays of doubles. Numba leaves that loop scalar."""
+    """target[i] += source[j]. Numba would leave that loop scalar."""
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        def row(place: int) -> Any:
-            array = context.make_array(signature.args[place])(context, builder, values[place])
-            offset = builder.mul(values[place + 1], values[place + 1].type(len(width)))
-            vector = ir.VectorType(ir.DoubleType(), len(width))
-            return builder.bitcast(builder.gep(array.data, [offset]), vector.as_pointer())
-
-        total = builder.fadd(builder.load(row(0), align=8), builder.load(row(2), align=8))
-        builder.store(total, row(0), align=8)
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        to = _address(context, builder, target, args[0], args[1], len(width))
+        term = _address(context, builder, source, args[2], args[3], len(width))
+        total = builder.fadd(builder.load(to, align=8), builder.load(term, align=8))
+        builder.store(total, to, align=8)
 
     return numba.void(target, numba.intp, source, numba.intp, width), generate
+
+
+@intrinsic
+def _prefetch_row(_: Any, array: Any, i: Any, width: Any) -> Any:
+    """Ask for array[i] to be brought from memory, without waiting for it."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        row = _address(context, builder, array, args[0], args[1], len(width))
+        first, word = builder.bitcast(row, cgutils.voidptr_t), cgutils.int32_t
+        kind = ir.FunctionType(ir.VoidType(), [first.type, word, word, word])
+        prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        size = 8 * len(width)
+        for byte in [*range(0, size, 64), size - 1]:  # each cache line that the row touches
+            builder.call(prefetch, [builder.gep(first, [word(byte)]), word(0), word(3), word(1)])
+
+    return numba.void(array, numba.intp, width), generate
 
 
 @numba.njit(cache=True, nogil=True)
@@ -40,10 +64,13 @@ def gather(
 ) -> None:
     """out[:, row] = the sum of the `values` of that row's columns."""
     total = np.empty((1, len(width)))
+    prefetched = len(columns) - AHEAD if values.nbytes > CACHE_BYTES else 0
     for row in range(len(starts) - 1):
         for k in range(len(width)):
             total[0, k] = 0.0
         for entry in range(starts[row], starts[row + 1]):
+            if entry < prefetched:
+                _prefetch_row(values, columns[entry + AHEAD], width)
             _add_row(total, 0, values, columns[entry], width)
         for k in range(len(width)):
             out[k, row] = total[0, k]
@@ -55,8 +82,11 @@ def scatter(
 ) -> None:
     """out[column] += values[:, row], for each row and each of its columns."""
     own = np.empty((1, len(width)))
+    prefetched = len(columns) - AHEAD if out.nbytes > CACHE_BYTES else 0
     for row in range(len(starts) - 1):
         for k in range(len(width)):
             own[0, k] = values[k, row]
         for entry in range(starts[row], starts[row + 1]):
+            if entry < prefetched:
+                _prefetch_row(out, columns[entry + AHEAD], width)
             _add_row(out, columns[entry], own, 0, width)

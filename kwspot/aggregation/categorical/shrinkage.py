@@ -20,8 +20,7 @@ from kwspot.aggregation.categorical.base import class_shares
 from kwspot.aggregation.categorical.table import LabelTable
 from kwspot.aggregation.records import Floats, Ints
 
-CROWD_ANSWERS = 3.0  # imagined answers behind a worker's overall rate
-FIRST_RIGHT, FIRST_ANSWERS = 9, 10  # behind the crowd's: a small table is taken at its word
+FIRST_RIGHT, FIRST_ANSWERS = 9, 10  # behind the crowd's rate: a small table is believed
 MAX_ITERATIONS = 100
 TOLERANCE = 1e-4  # the share of the tasks' probability that may still move in an iteration
 
@@ -31,7 +30,8 @@ class Shrinkage:
     """One model of the family."""
 
     types: int = 1  # of task, in each class
-    rate: float = 5.0  # imagined answers behind a worker's rate in a state
+    overall: float = 3.0  # imagined answers behind a worker's overall rate
+    rate: float = 5.0  # and behind their rate in a state
     pattern: float = 30.0  # imagined errors of each kind behind a worker's pattern in a state
 
 
@@ -59,8 +59,8 @@ class Matrices:
             crowd[label] += counts[rows].sum(axis=0).reshape(classes, types).sum(axis=1)
 
         crowd_rate = (hits.sum() + FIRST_RIGHT) / (len(table) + FIRST_ANSWERS)
-        overall = (hits.sum(axis=1) + CROWD_ANSWERS * crowd_rate) / (
-            totals.sum(axis=1) + CROWD_ANSWERS
+        overall = (hits.sum(axis=1) + model.overall * crowd_rate) / (
+            totals.sum(axis=1) + model.overall
         )
         right = (hits + model.rate * overall[:, None]) / (totals + model.rate)
 

@@ -16,6 +16,7 @@ from kwspot.aggregation.records import Floats, Ints
 from kwspot.errors import KwspotError
 
 COLUMNS = ["task", "worker", "label"]
+BLOCK = 1 << 16  # numbers that stay in the processor's cache through a softmax
 MAX_CLASSES = 2_000
 MAX_CELLS = 250_000_000  # (tasks + pairs) × classes: 2 GB an array
 
@@ -55,12 +56,14 @@ class LabelTable:
         known = true_labels[true_labels.index.isin(self.tasks)].dropna()
         if (known.groupby(level=0).nunique() > 1).any():
             raise KwspotError("true_labels gives a task two different labels; keep one")
-        given = self.classes
-        if len(unseen := known[~known.isin(given)]):
-            self.classes = _encode(pd.Series([*given, *unseen], name="label"))[1]
-        self.known_task = self.tasks.get_indexer(known.index)
-        self.known_class = self.classes.get_indexer(pd.Index(known))
-        return self.classes.get_indexer(given)
+        given = len(self.classes)
+        numbers, classes = _encode(pd.Series([*self.classes, *known], name="label"))
+        if len(classes) > given:
+            if classes.astype(str).nunique() == self.classes.astype(str).nunique():
+                raise KwspotError("true_labels and the answers differ in type, as 1 and '1' do")
+            self.classes = classes
+        self.known_task, self.known_class = self.tasks.get_indexer(known.index), numbers[given:]
+        return numbers[:given]
 
     def vote_shares(self, weights: Floats | None = None) -> Floats:
         """(tasks, classes) shares of the votes, given each worker's weight. Known labels hold."""
@@ -80,10 +83,13 @@ class LabelTable:
         `logs` is (pairs, states). A state is a class, or one of the equally many types of each.
         """
         joint = self.answers.gather(logs)
-        joint += safe_log(prior)
         state_class = np.arange(len(prior)) * len(self.classes) // len(prior)
         joint[self.known_task] += np.where(state_class == self.known_class[:, None], 0, -np.inf)
-        return softmax(joint)
+        log_prior, evidence = safe_log(prior), 0.0
+        for block in np.array_split(joint, 1 + joint.size // BLOCK):
+            block += log_prior
+            evidence += softmax(block, out=block)[1]
+        return joint, evidence
 
     def count(self, posteriors: Floats) -> Floats:
         """(pairs, states): how often each worker gave each label in each state, in expectation."""
