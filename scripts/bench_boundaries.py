@@ -1,9 +1,9 @@
 """Boundary error on real people: note onsets that 23 listeners marked, against an expert's.
 
 Each mark is grouped with the expert's nearest onset. For every onset five of the people who marked
-it are drawn, and a method combines their marks. The marks go through `fit_keywords` as the starts of
-spans, each in a clip of its own. A span ends at the same person's mark for the next onset, or, in
-the second column, a fixed time after its start.
+it are drawn, and a method combines their marks. These go through `fit_keywords` as the starts of
+spans, each in a clip of its own. A span's end is off by the same person's error on their next
+onset, or, in the second column, follows its start by a fixed time.
 """
 
 import argparse

@@ -1,6 +1,7 @@
-"""Error and calibration of the keyword methods, on simulated crowds, without keys.
+"""Error and calibration of the keyword methods, on simulated crowds.
 
 The first table is for the crowds in the shared folder, and the second for others drawn here.
+Tasks have no keys unless a row says so; then 3% of them are wrong, and only `auto` reads them.
 """
 
 import argparse
@@ -14,7 +15,7 @@ import kwspot
 from kwspot.aggregation.keywords.methods import fit_keywords
 from kwspot.aggregation.records import Answers, Labels, Tasks
 from kwspot.aggregation.scoring import calibration_error, is_right
-from kwspot.crowd.simulator import HUMAN, PAPER, Crowd, made_up_tasks, simulate_batch
+from kwspot.crowd.simulator import HUMAN, PAPER, Crowd, made_up_tasks, simulate_batch, with_keys
 from kwspot.study.answers import usable_answers
 from kwspot.study.gold import read_gold
 from kwspot.study.store import Study
@@ -38,6 +39,8 @@ DRAWN = {
     "human, 5 answers a task": {"crowd": HUMAN, "per_task": 5},
     "paper, 200 tasks": {"crowd": PAPER, "size": 200},
     "human, 200 tasks": {"crowd": HUMAN, "size": 200},
+    "human, keys": {"crowd": HUMAN, "keys": True},
+    "human, keys, 3 answers a task": {"crowd": HUMAN, "keys": True, "per_task": 3},
 }
 
 
@@ -57,13 +60,14 @@ def draw(
     size: int = 3000,
     keywords: float = 0.5,
     per_task: int = 10,
+    keys: bool = False,
 ) -> list[Case]:
     """As many studies of this size as make 6,000 tasks."""
     cases = []
     for _ in range(6000 // size):
         tasks, truth = made_up_tasks(size, rng, keywords=keywords)
         answers, _ = simulate_batch(tasks, truth, crowd, rng, per_task=per_task)
-        cases.append((tasks, answers, truth))
+        cases.append((with_keys(tasks, truth, rng) if keys else tasks, answers, truth))
     return cases
 
 

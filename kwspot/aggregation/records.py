@@ -5,6 +5,7 @@ seconds from the start of the clip, and NaN where there is no span.
 """
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from kwspot.terms import UNKNOWN
 
 Floats = NDArray[np.float64]
+Reals = NDArray[Any]  # floats that may be of single precision
 Ints = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 

@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from kwspot.aggregation.records import Answers, Floats, Ints, Tasks
+from kwspot.aggregation.records import Answers, Floats, Ints, Reals, Tasks
 from kwspot.terms import NONE
 
 
@@ -102,7 +102,7 @@ class Layout:
         """(groups,) the sum of values given for each mark."""
         return np.bincount(self.group, marks).astype(float, copy=False)
 
-    def by_choice(self, words: Floats, none: Floats | float, *, unmarked: Floats | float) -> Floats:
+    def by_choice(self, words: Floats, none: Reals, *, unmarked: Floats | float) -> Floats:
         """A (tasks, slots + 1) table of scores, from one a group. Column `NONE` is the last."""
         offered = np.arange(self.slots + 1) < self.tasks.options[:, None]
         table = np.where(offered, np.reshape(unmarked, (-1, 1)), -np.inf)

@@ -45,7 +45,7 @@ def aligned(tasks, truth, rng, *, wrong):
     """Keyed tasks whose aligner is 25 ms off at each edge, or `wrong` and on the mirror image."""
     span = np.array([truth.start, truth.end]) + rng.normal(0, 0.025, (2, len(tasks)))
     start, end = np.where(rng.random(len(tasks)) < wrong, tasks.duration - span[::-1], span)
-    confidence = np.full(len(tasks), 0.9)
+    confidence = np.full(len(tasks), 0.99)
     return replace(
         tasks, key=truth.choice, aligned_start=start, aligned_end=end, aligned_confidence=confidence
     )

@@ -141,3 +141,28 @@ def test_a_vote_takes_the_median_span_and_breaks_ties_fairly():
 def test_an_unknown_method_is_named():
     with pytest.raises(KwspotError, match="'best'"):
         fit_keywords(Tasks.plain(np.ones(1)), answers_of([]), method="best")
+
+
+@every_method
+@pytest.mark.parametrize("seed", range(6))
+def test_any_valid_study_gives_valid_results(method, seed):
+    rng = np.random.default_rng(seed)
+    size, workers = rng.integers(1, 40, 2)
+    tasks = Tasks.plain(10 ** rng.uniform(-1.5, 3, size), rng.integers(1, 12, size))
+    start, end = np.sort(rng.random((2, size)), axis=0) * tasks.duration
+    key, confidence = rng.integers(-2, tasks.options), rng.choice([0, 0.5, 1, np.nan], size)
+    tasks = replace(
+        tasks, key=key, aligned_start=start, aligned_end=end, aligned_confidence=confidence
+    )
+    task, worker = np.nonzero(rng.random((size, workers)) < rng.random())
+    choice = rng.integers(-1, np.minimum(tasks.options[task], 1 + seed))
+    shares = np.sort(rng.random((2, len(task))) ** (1 + seed), axis=0)
+    span = np.where(choice == NONE, np.nan, shares * tasks.duration[task])
+
+    fit = fit_keywords(tasks, Answers(task, worker, choice, *span, choice, workers), method=method)
+
+    labels = fit.labels
+    assert ((fit.confidence >= 0) & (fit.confidence <= 1)).all()
+    assert ((labels.choice >= NONE) & (labels.choice < tasks.options)).all()
+    inside = (labels.start >= 0) & (labels.start < labels.end) & (labels.end <= tasks.duration)
+    assert (inside | np.isnan(labels.start)).all()

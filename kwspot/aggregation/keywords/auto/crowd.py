@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kwspot.aggregation.records import Floats
+from kwspot.aggregation.records import Reals
 
 # Rates are learned as weights on fixed grids. The first level stands for "no such sound".
 HEARING = np.array([0, 0.3, 0.6, 0.82, 0.98])
@@ -21,6 +21,8 @@ PULL = np.array([0, 0.22, 0.55])
 _SPAM_LEVELS = [0.02, 0.08, 0.17, 0.3, 0.45, 0.6, 0.75, 0.87, 0.95, 0.995]
 _BIAS_LEVELS = [0.02, 0.12, 0.3, 0.5, 0.7, 0.88, 0.98]
 SPAM, BIAS = (grid.ravel() for grid in np.meshgrid(_SPAM_LEVELS, _BIAS_LEVELS, indexing="ij"))
+
+ALIGNER_BANDS = [0.5, 0.8, 0.95]  # its reliability is learned apart between these confidences
 
 # Rows of `Crowd.truths`, and its columns.
 NO_KEY, KEY_IS_NONE, KEY_IS_WORD = range(3)
@@ -31,23 +33,23 @@ NO_WORD, OTHER_WORD, KEYS_WORD = range(3)
 class Crowd:
     """Times are seconds. Scales and offsets are pairs, for a span's (centre, length)."""
 
-    truths: Floats  # (3, 3) shares of each kind of truth, for each kind of key
-    hearing: Floats  # shares of keywords at HEARING[1:]
-    pull: Floats  # shares of tasks at PULL
-    word_length: Floats  # the mean and the deviation of its logarithm
+    truths: Reals  # (3, 3) shares of each kind of truth, for each kind of key
+    hearing: Reals  # shares of keywords at HEARING[1:]
+    pull: Reals  # shares of tasks at PULL
+    word_length: Reals  # the mean and the deviation of its logarithm
 
-    types: Floats  # shares of workers, by level of ε and of β
-    scale: Floats  # of a typical worker's boundary noise
-    offset_spread: Floats  # how much workers differ in lag and in added length
+    types: Reals  # shares of workers, by level of ε and of β
+    scale: Reals  # of a typical worker's boundary noise
+    offset_spread: Reals  # how much workers differ in lag and in added length
     astray: float  # how often a listener's mark has nothing to do with the sound
 
-    picks: Floats  # shares of workers whose spam is any word, and the first one shown
-    styles: Floats  # shares of workers at `habits.STYLES`
-    short_length: Floats  # as `word_length`, for spam with short spans
+    picks: Reals  # shares of workers whose spam is any word, and the first one shown
+    styles: Reals  # shares of workers at `habits.STYLES`
+    short_length: Reals  # as `word_length`, for spam with short spans
 
-    aligner_right: Floats  # how often it is on the word, in equal bands of its confidence
-    aligner_offset: Floats  # from the workers' consensus
-    aligner_scale: Floats
+    aligner_right: Reals  # how often it is on the word, in each of the ALIGNER_BANDS
+    aligner_offset: Reals  # from the workers' consensus
+    aligner_scale: Reals
 
 
 # Where a fit starts, and what a small study is pulled toward.
@@ -63,13 +65,13 @@ PRIOR = Crowd(
     picks=np.array([0.85, 0.15]),
     styles=np.array([0.3, 0.25, 0.25, 0.1, 0.1]),
     short_length=np.array([np.log(0.55), 0.6]),
-    aligner_right=np.array([0.4, 0.6, 0.8, 0.9]),
+    aligner_right=np.array([0.35, 0.65, 0.85, 0.95]),
     aligner_offset=np.zeros(2),
     aligner_scale=np.array([0.03, 0.055]),
 )
 
 
-def lognormal(length: Floats, mean: float, deviation: float) -> Floats:
+def lognormal(length: Reals, mean: float, deviation: float) -> Reals:
     """The density of lengths whose logarithm is normal."""
     z = np.minimum(np.abs(np.log(length) - mean) / deviation, 12)
     return np.exp(-z * z / 2) / (length * (deviation * (2 * np.pi) ** 0.5))

@@ -8,7 +8,7 @@ from kwspot.aggregation.keywords.auto.tasks import Judgement, aligner_marks
 from kwspot.aggregation.keywords.auto.truths import choice_prior
 from kwspot.aggregation.keywords.layout import Layout, best_choice, to_span
 from kwspot.aggregation.keywords.spans import within_clips
-from kwspot.aggregation.records import Floats, Ints, Labels, Tasks
+from kwspot.aggregation.records import Ints, Labels, Reals, Tasks
 from kwspot.aggregation.scoring import MIN_IOU, iou
 from kwspot.terms import NONE
 
@@ -19,7 +19,7 @@ LOCATED = 0.15  # a span with a smaller chance, given its word, would be an inve
 SAME_PLACE = 0.3  # IoU
 
 
-def decide(layout: Layout, judged: Judgement, crowd: Crowd) -> tuple[Labels, Floats, Floats]:
+def decide(layout: Layout, judged: Judgement, crowd: Crowd) -> tuple[Labels, Reals, Reals]:
     """Each task's label, the probability that it is right, and that its choice alone is."""
     tasks, truths = layout.tasks, judged.truths
     each = np.arange(len(tasks))
@@ -52,7 +52,7 @@ def decide(layout: Layout, judged: Judgement, crowd: Crowd) -> tuple[Labels, Flo
     return within_clips(tasks, choice, chosen), confidence, presence
 
 
-def _locate(layout: Layout, judged: Judgement, crowd: Crowd) -> tuple[Floats, Floats]:
+def _locate(layout: Layout, judged: Judgement, crowd: Crowd) -> tuple[Reals, Reals]:
     """Each group's span (2, groups), and its chance of being right if a mark is on the word."""
     size = len(layout.group_size)
     point, hit = np.full((2, size), np.nan), np.zeros(size)
@@ -67,7 +67,7 @@ def _locate(layout: Layout, judged: Judgement, crowd: Crowd) -> tuple[Floats, Fl
     return point, hit
 
 
-def _near_aligner(point: Floats, aligned: Floats, task: Ints, crowd: Crowd) -> Floats:
+def _near_aligner(point: Reals, aligned: Reals, task: Ints, crowd: Crowd) -> Reals:
     """The chance that each `point` is right, if the word is where the aligner has it."""
     hit = np.empty(len(task))
     for first in range(0, len(task), CELLS // POINTS):
@@ -79,8 +79,8 @@ def _near_aligner(point: Floats, aligned: Floats, task: Ints, crowd: Crowd) -> F
 
 
 def _if_nobody_hears(
-    tasks: Tasks, choice: Ints, presence: Floats, confidence: Floats, judged: Judgement
-) -> tuple[Floats, Floats]:
+    tasks: Tasks, choice: Ints, presence: Reals, confidence: Reals, judged: Judgement
+) -> tuple[Reals, Reals]:
     """Until some marks are on a word, a crowd that finds nothing may as well be one that hears
     nothing, and its answers then leave the prior as it was."""
     deaf = 0.5 * np.exp(-float(judged.evidence.honest.sum()))

@@ -8,7 +8,7 @@ import numpy as np
 from kwspot.aggregation.keywords.auto.crowd import Crowd, lognormal
 from kwspot.aggregation.keywords.auto.sounds import SHORTEST, normalised
 from kwspot.aggregation.keywords.layout import Layout, to_span
-from kwspot.aggregation.records import Flags, Floats, Ints
+from kwspot.aggregation.records import Flags, Ints, Reals
 
 # A style mixes four ways to place a span: anywhere, short, on the worker's usual region, and around
 # the whole clip. None is kept to strictly.
@@ -31,10 +31,10 @@ WIDTH = 0.015  # how closely a region repeats, as a share of the clip
 class Guesses:
     """How likely each mark is under each way of spamming. Shapes end in (marks,)."""
 
-    picks: Floats  # (2, ...) the chance of its word, over that of a fair pick
-    fixed: Floats  # (3, ...) the density of its span: anywhere, usual region, whole clip
-    length: Floats
-    room: Floats  # how far a span of that length can slide
+    picks: Reals  # (2, ...) the chance of its word, over that of a fair pick
+    fixed: Reals  # (3, ...) the density of its span: anywhere, usual region, whole clip
+    length: Reals
+    room: Reals  # how far a span of that length can slide
 
     @classmethod
     def of(cls, layout: Layout) -> "Guesses":
@@ -44,7 +44,7 @@ class Guesses:
         picks = np.stack([np.ones(len(first)), 0.97 * first + 0.03], dtype=np.float32)
         spread = 2 * (WIDTH * duration) ** 2
 
-        def near(start: Floats, end: Floats) -> Floats:
+        def near(start: Reals, end: Reals) -> Reals:
             return 1 / (np.pi * spread * (1 + (start**2 + end**2) / spread) ** 2)
 
         anywhere = 2 / duration**2
@@ -59,7 +59,7 @@ class Guesses:
         length = np.maximum(edges[1] - edges[0], SHORTEST)
         return cls(picks, fixed, length, np.maximum(duration - length, duration / 4))
 
-    def spans(self, crowd: Crowd) -> Floats:
+    def spans(self, crowd: Crowd) -> Reals:
         """(4, marks) the density of each span, for the columns of `STYLES`."""
         short = lognormal(self.length, *crowd.short_length.tolist()) / self.room
         return np.insert(self.fixed, SHORT, short, axis=0)
@@ -69,12 +69,12 @@ class Guesses:
 class Habit:
     """A trait of which every worker has one of a few kinds."""
 
-    kinds: Floats  # (kinds, workers) each worker's posterior
-    without: Floats  # (kinds, marks) the same for each mark's worker, without that mark
-    density: Floats  # (marks,) so the mark's own density, if it is spam
+    kinds: Reals  # (kinds, workers) each worker's posterior
+    without: Reals  # (kinds, marks) the same for each mark's worker, without that mark
+    density: Reals  # (marks,) so the mark's own density, if it is spam
 
 
-def weigh_habit(layout: Layout, densities: Floats, spam: Floats, shares: Floats) -> Habit:
+def weigh_habit(layout: Layout, densities: Reals, spam: Reals, shares: Reals) -> Habit:
     """`densities` (kinds, marks) are the marks' under each kind. `spam` (marks,) is the odds that a
     mark is spam for each unit of such density."""
     likelihood = 1 + spam * densities

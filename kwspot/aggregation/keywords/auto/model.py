@@ -13,7 +13,7 @@ from kwspot.aggregation.keywords.auto.workers import Evidence, Workers, weigh_wo
 from kwspot.aggregation.keywords.layout import Layout
 from kwspot.aggregation.records import Fit
 
-SWEEPS = 24
+SWEEPS = 28
 SETTLING = 2  # sweeps before the messages mean enough to learn from
 
 

@@ -17,7 +17,7 @@ import numpy as np
 
 from kwspot.aggregation.keywords.auto.crowd import Crowd, lognormal
 from kwspot.aggregation.keywords.layout import Layout
-from kwspot.aggregation.records import Floats, Ints
+from kwspot.aggregation.records import Ints, Reals
 
 REFERENCE_RATE = 0.7
 SEEDS = 8  # marks of a group that are tried as its mode
@@ -30,26 +30,26 @@ TINY = 1e-30  # single precision halves the time, and this is near its floor
 class Marks:
     """Every mark as the model sees it. After them comes one row a task for the aligner."""
 
-    point: Floats  # (2, rows) with the worker's lag and padding taken off
-    scale: Floats  # (2, rows)
-    weight: Floats  # (rows,) r w_i(t) over the Student density; for the aligner, P(on the word)
+    point: Reals  # (2, rows) with the worker's lag and padding taken off
+    scale: Reals  # (2, rows)
+    weight: Reals  # (rows,) r w_i(t) over the Student density; for the aligner, P(on the word)
 
 
 @dataclass(frozen=True)
 class Sounds:
     """What each group says, given that at least one of its marks is on a sound."""
 
-    evidence: Floats  # (groups,) log of the integral, less the term in which no mark is on it
-    count: Floats  # (2, groups) mean and variance of the number of such marks
-    log_length: Floats  # (2, groups) mean of the sound's log length, and of its square
-    honest: Floats  # (rows,) probability that this mark is one of them
+    evidence: Reals  # (groups,) log of the integral, less the term in which no mark is on it
+    count: Reals  # (2, groups) mean and variance of the number of such marks
+    log_length: Reals  # (2, groups) mean of the sound's log length, and of its square
+    honest: Reals  # (rows,) probability that this mark is one of them
     # Means of honest × u × (1, error, error²), where u is the weight that Student-t gives an error
     # and errors are in units of the mark's scale.
-    weight: Floats  # (rows,)
-    error: Floats  # (2, rows)
-    square: Floats  # (2, rows)
+    weight: Reals  # (rows,)
+    error: Reals  # (2, rows)
+    square: Reals  # (2, rows)
 
-    def evidence_at(self, rates: Floats, groups: slice) -> Floats:
+    def evidence_at(self, rates: Reals, groups: slice) -> Reals:
         """(rates, groups) `evidence` at other rates, taking the count for 1 + a binomial."""
         extra = np.maximum(self.count[0, groups] - 1, 0)
         chance = np.clip(1 - self.count[1, groups] / (extra + 1e-6), 0.05, 1)
@@ -62,20 +62,20 @@ class Sounds:
 class Sample:
     """Possible spans for a block of groups. Shapes end in (points, groups)."""
 
-    point: Floats  # (2, ...)
-    prior: Floats  # p(t)
-    drawn: Floats  # the density that the points were drawn from, times their number
-    support: Floats  # Σ_i log(1 + r w_i(t)) over the workers' marks
-    honest: Floats  # (rows, ...) probability that the mark is on a sound at this span
-    error: Floats  # (2, rows, ...)
-    closeness: Floats  # (rows, ...) 1 / (1 + error² / 4)
+    point: Reals  # (2, ...)
+    prior: Reals  # p(t)
+    drawn: Reals  # the density that the points were drawn from, times their number
+    support: Reals  # Σ_i log(1 + r w_i(t)) over the workers' marks
+    honest: Reals  # (rows, ...) probability that the mark is on a sound at this span
+    error: Reals  # (2, rows, ...)
+    closeness: Reals  # (rows, ...) 1 / (1 + error² / 4)
 
     @cached_property
-    def marked(self) -> Floats:
+    def marked(self) -> Reals:
         """Probability that some worker's mark is on a sound at this span."""
         return -np.expm1(-self.support) + TINY
 
-    def posterior(self) -> tuple[Floats, Floats]:
+    def posterior(self) -> tuple[Reals, Reals]:
         """Each point's weight given that some mark is on the sound, and the log of the integral."""
         return normalised(self.support + np.log(self.marked * self.prior / self.drawn + TINY))
 
@@ -123,7 +123,7 @@ def samples(
             yield block, rows, _sample(marks, rows, with_aligner, duration, task, crowd, points)
 
 
-def normalised(logs: Floats) -> tuple[Floats, Floats]:
+def normalised(logs: Reals) -> tuple[Reals, Reals]:
     """Log weights as shares along the first axis, and the log of their totals."""
     top = logs.max(0)
     weight = np.exp(np.maximum(logs - top, -60))
@@ -131,7 +131,7 @@ def normalised(logs: Floats) -> tuple[Floats, Floats]:
     return weight / total, top + np.log(total)
 
 
-def student_points(count: int, seeds: Ints) -> Floats:
+def student_points(count: int, seeds: Ints) -> Reals:
     """(2, count, seeds) evenly spread draws from the bivariate Student-t with 4 degrees of freedom.
 
     They lie on a sunflower spiral, which each seed turns and stretches so that errors cancel.
@@ -147,7 +147,7 @@ def _sample(
     marks: Marks,
     rows: Ints,
     with_aligner: bool,
-    duration: Floats,
+    duration: Reals,
     seeds: Ints,
     crowd: Crowd,
     points: int,
@@ -179,7 +179,7 @@ def _sample(
     return Sample(point, prior, drawn, support, ratio / (1 + ratio), error, closeness)
 
 
-def _mode(at: Floats, scale: Floats, weight: Floats) -> tuple[Floats, Floats]:
+def _mode(at: Reals, scale: Reals, weight: Reals) -> tuple[Reals, Reals]:
     """The span that the marks support best, and roughly the scale of the posterior around it."""
     if len(weight) == 1:
         return at[:, 0], scale[:, 0]
@@ -194,14 +194,14 @@ def _mode(at: Floats, scale: Floats, weight: Floats) -> tuple[Floats, Floats]:
     return mode, np.minimum(precision.sum(1) ** -0.5, scale.max(1))
 
 
-def _student(at: Floats, scale: Floats, point: Floats) -> tuple[Floats, Floats, Floats]:
+def _student(at: Reals, scale: Reals, point: Reals) -> tuple[Reals, Reals, Reals]:
     """Errors in units of `scale`, their closeness, and their Student-t density (4 degrees)."""
     error = (at - point) / scale
     closeness = 4 / (4 + np.minimum(error[0] ** 2 + error[1] ** 2, 1e7))
     return error, closeness, closeness**2 * closeness / (2 * np.pi * scale[0] * scale[1])
 
 
-def _span_prior(point: Floats, duration: Floats, crowd: Crowd) -> Floats:
+def _span_prior(point: Reals, duration: Reals, crowd: Crowd) -> Reals:
     """p(t): a word's usual length, or rarely an odd one, anywhere in the clip."""
     length = np.maximum(point[1], SHORTEST)
     mean, deviation = crowd.word_length.tolist()

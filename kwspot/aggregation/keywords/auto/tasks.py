@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kwspot.aggregation.keywords.auto.crowd import Crowd
+from kwspot.aggregation.keywords.auto.crowd import ALIGNER_BANDS, Crowd
 from kwspot.aggregation.keywords.auto.sounds import REFERENCE_RATE, Marks, Sounds, weigh_sounds
 from kwspot.aggregation.keywords.auto.truths import Truths, weigh_truths
 from kwspot.aggregation.keywords.auto.workers import Evidence, Trust
 from kwspot.aggregation.keywords.layout import Layout, to_point
-from kwspot.aggregation.records import Floats, Ints, Tasks
+from kwspot.aggregation.records import Ints, Reals, Tasks
 
 POINTS = 8  # spans sampled for each group; more change little until the results are wanted
 SURE = 1e-6  # no answer is taken for a listener's, or for spam, beyond this doubt
@@ -20,8 +20,8 @@ class Judgement:
     marks: Marks
     sounds: Sounds
     truths: Truths
-    strayed: Floats  # (marks,) probability of being a listener's mark that went astray
-    spam: Floats  # (marks,)
+    strayed: Reals  # (marks,) probability of being a listener's mark that went astray
+    spam: Reals  # (marks,)
     evidence: Evidence
 
 
@@ -70,12 +70,10 @@ def aligner_marks(tasks: Tasks, crowd: Crowd) -> Marks:
     return Marks(
         point - crowd.aligner_offset[:, None],
         np.broadcast_to(crowd.aligner_scale[:, None], point.shape),
-        exists * crowd.aligner_right[aligner_band(tasks, crowd)],
+        exists * crowd.aligner_right[aligner_band(tasks)],
     )
 
 
-def aligner_band(tasks: Tasks, crowd: Crowd) -> Ints:
-    """Where each task's aligned span falls in `crowd.aligner_right`."""
-    bands = len(crowd.aligner_right)
-    confidence = np.nan_to_num(tasks.aligned_confidence, nan=0.5)
-    return np.clip(confidence * bands, 0, bands - 1).astype(np.intp)
+def aligner_band(tasks: Tasks) -> Ints:
+    """Where each task's aligned span falls in `Crowd.aligner_right`."""
+    return np.digitize(np.nan_to_num(tasks.aligned_confidence, nan=0.5), ALIGNER_BANDS)

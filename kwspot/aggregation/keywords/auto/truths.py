@@ -13,7 +13,7 @@ from kwspot.aggregation.keywords.auto import crowd as model
 from kwspot.aggregation.keywords.auto.crowd import HEARING, PULL, Crowd
 from kwspot.aggregation.keywords.auto.sounds import REFERENCE_RATE, TINY, Sounds, normalised
 from kwspot.aggregation.keywords.layout import Layout
-from kwspot.aggregation.records import Floats, Ints, Tasks
+from kwspot.aggregation.records import Ints, Reals, Tasks
 from kwspot.terms import NONE, UNKNOWN
 
 CELLS = 8192  # tasks × slots at a time
@@ -27,22 +27,23 @@ _NONE_RATE = np.outer(1 - HEARING, 1 - PULL).reshape(-1, 1).astype(np.float32)
 class Truths:
     """Posterior probabilities."""
 
-    choice: Floats  # (tasks, slots + 1), "none" last
-    levels: Floats  # (HEARING, PULL) expected number of tasks at each pair of levels
-    located: Floats  # (groups,) the word is the keyword, and some mark is on it
-    sound: Floats  # (groups,) it is the keyword or the lure, and some mark is on it
-    rate: Floats  # (groups,) expected rate at which listeners choose this word
-    real: Floats  # (groups,) it is the keyword or the lure
-    listened: Floats  # (nones,) this "none" came from a listener
+    choice: Reals  # (tasks, slots + 1), "none" last
+    levels: Reals  # (HEARING, PULL, tasks)
+    located: Reals  # (groups,) the word is the keyword, and some mark is on it
+    sound: Reals  # (groups,) it is the keyword or the lure, and some mark is on it
+    rate: Reals  # (groups,) expected rate at which listeners choose this word
+    real: Reals  # (groups,) it is the keyword or the lure
+    listened: Reals  # (nones,) this "none" came from a listener
 
 
 def weigh_truths(
-    layout: Layout, sounds: Sounds, astray: Floats, none_odds: Floats, crowd: Crowd
+    layout: Layout, sounds: Sounds, astray: Reals, none_odds: Reals, crowd: Crowd
 ) -> Truths:
     """`astray` (marks,) is each mark's likelihood ratio as a listener's that went astray, at a rate
     of 1. `none_odds` (nones,) is (1 − ε) / εβ."""
     size, slots = len(layout.tasks), max(layout.slots, 2)
-    choice, levels = np.zeros((size, layout.slots + 1)), np.zeros(len(_NONE_RATE))
+    choice = np.zeros((size, layout.slots + 1))
+    levels = np.zeros((*_LURE_RATE.shape, size), np.float32)
     located, sound, rate, real = np.zeros((4, len(layout.group_size)), np.float32)
     listened = np.zeros_like(none_odds)
     prior = choice_prior(layout.tasks, layout.slots, crowd)
@@ -71,9 +72,10 @@ def weigh_truths(
             layout.tasks.options[tasks],
             crowd,
         )
-        level = keyword.sum(2).reshape(-1, width)
-        levels += level.sum(1)
-        listened[nones] = (level.repeat(counts, axis=1) * ratio / (1 + ratio)).sum(0)
+        levels[:, :, tasks] = level = keyword.sum(2)
+        listened[nones] = (
+            level.reshape(-1, width).repeat(counts, axis=1) * ratio / (1 + ratio)
+        ).sum(0)
         choice[tasks, :NONE] = keyword[1:].sum((0, 1)).T[:, : layout.slots]
         choice[tasks, NONE] = keyword[0].sum((0, 1))
 
@@ -82,10 +84,10 @@ def weigh_truths(
         real[groups], rate[groups] = np.sign(_RATES) @ role, _RATES @ role
         role *= on_sound
         sound[groups], located[groups] = role.sum(0), role[: len(HEARING)].sum(0)
-    return Truths(choice, levels.reshape(_LURE_RATE.shape), located, sound, rate, real, listened)
+    return Truths(choice, levels, located, sound, rate, real, listened)
 
 
-def choice_prior(tasks: Tasks, slots: int, crowd: Crowd) -> Floats:
+def choice_prior(tasks: Tasks, slots: int, crowd: Crowd) -> Reals:
     """(tasks, slots + 1) the probability of each choice before anyone listens."""
     given = crowd.truths[_key_kind(tasks)]
     keyed = np.flatnonzero(tasks.key >= 0)
@@ -97,7 +99,7 @@ def choice_prior(tasks: Tasks, slots: int, crowd: Crowd) -> Floats:
     return prior
 
 
-def count_truths(tasks: Tasks, choice: Floats) -> Floats:
+def count_truths(tasks: Tasks, choice: Reals) -> Reals:
     """Expected counts for `Crowd.truths`."""
     keys_word = choice[np.arange(len(tasks)), np.maximum(tasks.key, 0)] * (tasks.key >= 0)
     other_word = np.maximum(1 - choice[:, NONE] - keys_word, 0)
@@ -110,7 +112,7 @@ def _key_kind(tasks: Tasks) -> Ints:
     return np.where(tasks.key == UNKNOWN, model.NO_KEY, keyed)
 
 
-def _strays(layout: Layout, honest: Floats, astray: Floats) -> Floats:
+def _strays(layout: Layout, honest: Reals, astray: Reals) -> Reals:
     """(4, groups) for `_words`: the size; a typical `astray` of all marks and of those not on the
     sound; and the log of what `Marks.weight` was divided by for those on it."""
     size, gain = layout.group_size, np.log1p(astray)
@@ -120,8 +122,8 @@ def _strays(layout: Layout, honest: Floats, astray: Floats) -> Floats:
 
 
 def _words(
-    evidence: Floats, size: Floats, every: Floats, rest: Floats, divisor: Floats
-) -> tuple[Floats, Floats]:
+    evidence: Reals, size: Reals, every: Reals, rest: Reals, divisor: Reals
+) -> tuple[Reals, Reals]:
     """(rates, groups) each group's log likelihood ratio, and the share of it in which some mark is
     on the sound. Any mark that is not may have strayed from it."""
     missed = size * np.log(1 + _RATES[:, None] * every)
@@ -131,8 +133,8 @@ def _words(
 
 
 def _posterior(
-    words: Floats, silence: Floats, prior: Floats, options: Ints, crowd: Crowd
-) -> tuple[Floats, Floats]:
+    words: Reals, silence: Reals, prior: Reals, options: Ints, crowd: Crowd
+) -> tuple[Reals, Reals]:
     """Posteriors of shape (HEARING, PULL, slots, tasks), for the keyword's slot and the lure's.
 
     `words` (rates, slots, tasks) and `silence` (HEARING × PULL, tasks) are the log likelihood
@@ -159,10 +161,10 @@ def _posterior(
     )
 
 
-def _other_slots(logs: Floats) -> Floats:
+def _other_slots(logs: Reals) -> Reals:
     """For each slot (axis −2), the log of the sum over all the others."""
 
-    def relative(values: Floats) -> tuple[Floats, Floats, Floats]:
+    def relative(values: Reals) -> tuple[Reals, Reals, Reals]:
         top = values.max(-2, keepdims=True)
         weight = np.exp(np.maximum(values - top, -60))
         return top, weight, weight.sum(-2, keepdims=True)

@@ -12,7 +12,7 @@ from kwspot.aggregation.keywords.auto.crowd import BIAS, SPAM, Crowd
 from kwspot.aggregation.keywords.auto.habits import STYLES, Guesses, Habit, weigh_habit
 from kwspot.aggregation.keywords.auto.sounds import normalised
 from kwspot.aggregation.keywords.layout import Layout
-from kwspot.aggregation.records import Floats
+from kwspot.aggregation.records import Reals
 
 WORKERS_AT_ONCE = 2048
 SCALE_STRENGTH = 10  # boundaries that it takes to move a worker's scale halfway from the crowd's
@@ -32,14 +32,14 @@ class Evidence:
     """What each answer says of its worker, given the other answers to its task."""
 
     # (answers,) log of how much likelier it is from a listener than as spam of its kind
-    ratio: Floats
-    pick_spam: Floats  # (marks,) the odds that it is spam, over the chance of its word as spam
-    span_spam: Floats  # (marks,) the same, over the density of its span as spam
+    ratio: Reals
+    pick_spam: Reals  # (marks,) the odds that it is spam, over the chance of its word as spam
+    span_spam: Reals  # (marks,) the same, over the density of its span as spam
     # A mark puts its worker's offset at `shift / precision`. Both are (2, marks).
-    precision: Floats
-    shift: Floats
-    honest: Floats  # (marks,) probability that it is on a sound
-    square: Floats  # (marks,) times its mean squared error, in units of the crowd's scale
+    precision: Reals
+    shift: Reals
+    honest: Reals  # (marks,) probability that it is on a sound
+    square: Reals  # (marks,) times its mean squared error, in units of the crowd's scale
 
     @classmethod
     def none_yet(cls, layout: Layout) -> "Evidence":
@@ -52,24 +52,24 @@ class Evidence:
 class Hands:
     """How boundaries are placed. Shapes are (2, workers) or (2, marks), for (centre, length)."""
 
-    offset: Floats
-    doubt: Floats  # the variance of that estimate
-    scale: Floats
+    offset: Reals
+    doubt: Reals  # the variance of that estimate
+    scale: Reals
 
 
 @dataclass(frozen=True)
 class Trust:
     """All that the task step needs to know of each answer's worker."""
 
-    odds: Floats  # (answers,) of listening, against spam of this answer's kind: a word, or "none"
-    pick: Floats  # (marks,) the chance of this word as spam, over that of a fair pick
-    span: Floats  # (marks,) the density of this span as spam
+    odds: Reals  # (answers,) of listening, against spam of this answer's kind: a word, or "none"
+    pick: Reals  # (marks,) the chance of this word as spam, over that of a fair pick
+    span: Reals  # (marks,) the density of this span as spam
     hands: Hands
 
 
 @dataclass(frozen=True)
 class Workers:
-    types: Floats  # (workers, types) posterior over `SPAM` and `BIAS`
+    types: Reals  # (workers, types) posterior over `SPAM` and `BIAS`
     picks: Habit
     styles: Habit
     hands: Hands
@@ -84,7 +84,7 @@ def weigh_workers(layout: Layout, guesses: Guesses, evidence: Evidence, crowd: C
     return Workers(types, picks, styles, hands, Trust(odds, picks.density, styles.density, without))
 
 
-def _weigh_types(layout: Layout, ratio: Floats, crowd: Crowd) -> tuple[Floats, Floats]:
+def _weigh_types(layout: Layout, ratio: Reals, crowd: Crowd) -> tuple[Reals, Reals]:
     step = np.rint(np.arcsinh(25 * ratio) * 5).clip(-_REACH, _REACH).astype(np.intp) + _REACH
     step[len(layout.task) :] += len(_RATIOS)
     cell = layout.answer_worker * len(_LIKELIHOOD) + step
@@ -110,7 +110,7 @@ def _weigh_hands(layout: Layout, evidence: Evidence, crowd: Crowd) -> tuple[Hand
     centre = (totals[2:4] * variance).sum(1) / ((totals[:2] * variance).sum(1) + 1)
     typical = (totals[5].sum() + SCALE_STRENGTH) / (totals[4].sum() + SCALE_STRENGTH)
 
-    def hands(sums: Floats) -> Hands:
+    def hands(sums: Reals) -> Hands:
         precision, shift, honest, square = sums[:2], sums[2:4], sums[4], sums[5]
         doubt = 1 / (np.maximum(precision, 0) + prior)
         spread = (2 * square / typical + SCALE_STRENGTH) / (2 * honest + SCALE_STRENGTH)
