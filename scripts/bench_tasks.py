@@ -145,7 +145,8 @@ def main():
         for language in arguments.languages
     }
     print(
-        "| Text, distractors | Test tasks | Keyword found, % (chance 25) | Presence told, % (chance 50) | Likeness to the speech |"
+        "| Text, distractors | Test tasks | Keyword found, % (chance 25) "
+        "| Presence told, % (chance 50) | Likeness to the speech |"
     )
     print("|---|---|---|---|---|")
     report("Sampled, default", sampled, rng)

@@ -7,7 +7,7 @@ the seed, but not on cores, order or interruptions.
 
 import os
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +16,7 @@ import numpy as np
 
 from kwspot.audio.recognition import DEFAULT_MODEL, check_model
 from kwspot.errors import InputError, KwspotError, StrPath
-from kwspot.study.built import Earlier, remove_unused, store_tasks, write_skipped
+from kwspot.study.built import Earlier, building, remove_unused, store_tasks, write_skipped
 from kwspot.study.runners import run_locally, run_on_cluster
 from kwspot.study.store import Study
 from kwspot.study.tasks import CLIPS
@@ -102,74 +102,59 @@ def build(
     if keywords and none_share == 1:
         raise KwspotError("--none-share 1 leaves no task for --keywords. Give a smaller share.")
     folder = Path(os.path.abspath(study))  # noqa: PTH100 (as the cluster's workers will see it)
-    earlier = Earlier.read(folder)
     skipped: list[Skip] = []
     sources = find_sources(
         [media] if isinstance(media, str | os.PathLike) else media,
         language=language,
         encoding=encoding,
-        exclude=lambda place: (
-            place.name == CLIPS and (place.parent == folder or Study.exists(place.parent))
-        ),
+        exclude=lambda place: place == folder / CLIPS or _holds_clips(place),
         on_skip=skipped.append,
     )
     vocabularies = _vocabularies(sources, seed, corpus, encoding)
-    listed = None
+    listed = {}
     if keywords and sources:
         entries = read_keywords(Path(keywords), encoding=encoding)
         listed = usable_keywords(Path(keywords), entries, vocabularies.values(), skipped.append)
-    model = None if asr is None else DEFAULT_MODEL if asr == "auto" else _model_name(asr)
-
-    jobs, present = [], 0
+    jobs = []
     for source in sources:
         try:
-            job = _job(source, folder, design, align, listed, model)
+            jobs.append(_job(source, folder, design, align, listed, _model(asr)))
         except InputError as error:
             skipped.append(Skip.of(error))
-        else:
-            present += job.fingerprint in earlier.fingerprints
-            jobs += [] if job.fingerprint in earlier.fingerprints else [job]
-    if model and any(job.asr for job in jobs):
-        check_model(model)
 
-    prepared = _prepare(jobs, cores, scheduler, progress)
-    skipped += [skip for outcome in prepared.values() for skip in outcome.skipped]
-    tasks: dict[Job, list[Task]] = {}
-    for done, (code, vocabulary) in enumerate(vocabularies.items()):
-        progress("Choosing words", done, len(vocabularies))
-        designer = Designer(
-            vocabulary,
-            design,
-            _generator(seed, code, earlier.tasks),
-            skipped.append,
-            keywords=listed[code] if listed else (),
-            known=earlier.words(code),
-            owed=earlier.owed(code, 1 - none_share),
-        )
-        tasks.update(
-            designer.tasks({j: p for j, p in prepared.items() if j.source.language == code})
-        )
+    with building(folder):
+        earlier = Earlier.read(folder)
+        new = [job for job in jobs if job.fingerprint not in earlier.fingerprints]
+        prepared = _prepare(new, cores, scheduler, progress)
+        skipped += [skip for outcome in prepared.values() for skip in outcome.skipped]
+        tasks: dict[Job, list[Task]] = {}
+        for done, (code, vocabulary) in enumerate(vocabularies.items()):
+            progress("Choosing words", done, len(vocabularies))
+            vocabulary.heard.update(dict.fromkeys(earlier.words(code)))
+            rng, owed = _generator(seed, code, earlier.tasks), earlier.owed(code, 1 - none_share)
+            designer = Designer(vocabulary, design, rng, skipped.append, listed.get(code, ()), owed)
+            tasks.update(designer.tasks(prepared))
+        if tasks:
+            store_tasks(folder, {job: tasks[job] for job in new if job in tasks}, prepared)
+        remove_unused(prepared, tasks)
+        if not tasks and len(new) == len(jobs):
+            raise KwspotError(
+                "\n".join(summarize(skipped, limit=5) or ["No recording holds speech."])
+            )
+        write_skipped(folder, skipped)
+    notes = [f"{job.source.path.name}: {note}" for job in tasks for note in prepared[job].notes]
+    return Built(_counts(tasks), len(tasks), len(jobs) - len(new), tuple(skipped), tuple(notes))
 
-    if tasks:
-        store_tasks(folder, {job: tasks[job] for job in jobs if job in tasks}, prepared)
-    remove_unused(folder, prepared, tasks)
-    if not tasks and not present:
-        causes = summarize(skipped, limit=5) or ["No recording holds speech."]
-        raise KwspotError("\n".join(causes))
-    write_skipped(folder, skipped)
-    keys = {
-        code: [task.key for job in tasks if job.source.language == code for task in tasks[job]]
-        for code in vocabularies
-    }
-    return Built(
-        languages={code: Counts.of(keys[code]) for code in keys if keys[code]},
-        recordings=len(tasks),
-        present=present,
-        skipped=tuple(skipped),
-        notes=tuple(
-            f"{job.source.path.name}: {note}" for job in tasks for note in prepared[job].notes
-        ),
-    )
+
+def _holds_clips(folder: Path) -> bool:
+    return folder.name == CLIPS and Study.exists(folder.parent)
+
+
+def _counts(tasks: Mapping[Job, list[Task]]) -> dict[str, Counts]:
+    keys: dict[str, list[int]] = defaultdict(list)
+    for job, made in tasks.items():
+        keys[job.source.language] += [task.key for task in made]
+    return {code: Counts.of(keys[code]) for code in keys}
 
 
 def _generator(seed: int, language: str, *more: int) -> np.random.Generator:
@@ -196,8 +181,12 @@ def _vocabularies(
     }
 
 
-def _model_name(asr: StrPath) -> str:
-    return str(Path(asr).absolute() if Path(asr).is_dir() else asr)
+def _model(asr: StrPath | None) -> str | None:
+    if not asr:
+        return None
+    return str(
+        Path(asr).absolute() if Path(asr).is_dir() else DEFAULT_MODEL if asr == "auto" else asr
+    )
 
 
 def _job(
@@ -205,7 +194,7 @@ def _job(
     folder: Path,
     design: Design,
     align: bool,
-    listed: Mapping[str, tuple[str, ...]] | None,
+    listed: Mapping[str, tuple[str, ...]],
     model: str | None,
 ) -> Job:
     if listed and not listed[source.language]:
@@ -214,14 +203,14 @@ def _job(
         cause = "has no subtitles or text beside it. Add them, or pass --keywords or --asr"
         raise InputError(source.path, cause)
     try:
-        mark = fingerprint(source.path)
+        mark = fingerprint(source)
     except OSError as error:
         raise InputError(source.path, f"cannot be read ({error.strerror})") from error
     clips = folder / CLIPS / f"{source.name}-{mark[:8]}"
     if source.has_text:
         return Job(source, clips, mark, align)
     ranked = _RANKED_PER_OPTION * design.options * design.tasks_per_utterance
-    return Job(source, clips, mark, align, listed[source.language] if listed else (), ranked, model)
+    return Job(source, clips, mark, align, listed.get(source.language, ()), ranked, model)
 
 
 def _prepare(
@@ -229,6 +218,8 @@ def _prepare(
 ) -> dict[Job, Prepared]:
     done = {job: outcome for job in jobs if (outcome := saved(job))}
     if left := [job for job in jobs if job not in done]:
+        for model in {job.asr for job in left if job.asr and not scheduler}:
+            check_model(model)
         progress("Listening", len(done), len(jobs))
         outcomes = run_on_cluster(left, scheduler) if scheduler else run_locally(left, cores=cores)
         for number, outcome in outcomes:

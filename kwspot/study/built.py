@@ -2,13 +2,14 @@
 
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from filelock import FileLock, Timeout
 
 from kwspot.errors import InputError
 from kwspot.files.tables import write_table
@@ -20,6 +21,7 @@ from kwspot.tasks.skips import Skip
 from kwspot.terms import NONE, UNKNOWN
 
 SKIPPED = "skipped.csv"
+_LOCK = ".build.lock"
 _KNOWN_TASKS = 500  # enough to supply distractors
 
 
@@ -32,8 +34,6 @@ class Earlier:
 
     @classmethod
     def read(cls, folder: Path) -> "Earlier":
-        if folder.is_file():
-            raise InputError(folder, "this is a file. The first argument is the study's folder.")
         columns = ["language", "native", "key"]
         if not Study.exists(folder):
             return cls(frozenset(), pd.DataFrame(columns=columns))
@@ -56,13 +56,31 @@ class Earlier:
         return float(owed) if abs(owed) < 1 else 0.0
 
 
+@contextmanager
+def building(folder: Path) -> Iterator[None]:
+    """Keep other builds out of `folder`, and leave no empty folder behind."""
+    if folder.is_file():
+        raise InputError(folder, "this is a file. The first argument is the study's folder.")
+    made = [place for place in (folder / CLIPS, folder) if not place.exists()]
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(folder / _LOCK, timeout=0):
+            try:
+                yield
+            finally:
+                with suppress(OSError):  # as soon as one holds anything
+                    (folder / _LOCK).unlink()
+                    for place in filter(Path.exists, made):
+                        place.rmdir()
+    except Timeout as error:
+        raise InputError(folder, "another build is adding to it. Wait for that to end.") from error
+
+
 def store_tasks(
     folder: Path, tasks: Mapping[Job, list[Task]], prepared: Mapping[Job, Prepared]
 ) -> None:
     """Add the recordings and their tasks, all or none."""
     with Study.create(folder) as study, study.transaction():
-        if {job.fingerprint for job in tasks} & set(read_recordings(study)["fingerprint"]):
-            raise InputError(folder, "another build has just added these recordings.")
         taken = set(read_tasks(study, "name")["name"])
         rows = []
         for job, made in tasks.items():
@@ -79,9 +97,7 @@ def store_tasks(
         add_tasks(study, pd.DataFrame(rows))
 
 
-def remove_unused(
-    folder: Path, prepared: Mapping[Job, Prepared], tasks: Mapping[Job, list[Task]]
-) -> None:
+def remove_unused(prepared: Mapping[Job, Prepared], tasks: Mapping[Job, list[Task]]) -> None:
     """Delete the clips that no task plays, and what was saved for resuming."""
     for job, outcome in prepared.items():
         if job not in tasks:
@@ -90,10 +106,6 @@ def remove_unused(
         used = {outcome.utterances[task.utterance].clip for task in tasks[job]}
         for file in set(job.folder.iterdir()) - used:
             file.unlink(missing_ok=True)
-    if prepared and not Study.exists(folder):
-        with suppress(OSError):  # they hold something else
-            (folder / CLIPS).rmdir()
-            folder.rmdir()
 
 
 def write_skipped(folder: Path, skipped: Sequence[Skip]) -> None:

@@ -63,15 +63,21 @@ def run_on_cluster(jobs: Sequence[Job], scheduler: str) -> Outcomes:
         for future in distributed.as_completed(futures, loop=client.loop):
             number = numbers[future.key]
             try:
-                yield number, future.result()
+                outcome = future.result()
             except distributed.KilledWorker:
                 cause = "every worker that tried it died. Check the file, and their memory"
-                yield number, Prepared(skipped=(Skip(jobs[number].source.path, cause),))
+                outcome = Prepared(skipped=(Skip(jobs[number].source.path, cause),))
             except CancelledError as error:
                 raise KwspotError(
                     f"The scheduler at {scheduler} went away. "
                     "Run the same command again; finished recordings are kept."
                 ) from error
+            future.release()
+            if outcome.utterances and not jobs[number].folder.is_dir():
+                raise KwspotError(
+                    "The workers cannot see the study's folder. Use one that they share."
+                )
+            yield number, outcome
 
 
 def _numbered(number: int, job: Job) -> tuple[int, Prepared]:

@@ -18,21 +18,22 @@ from kwspot.tasks.vocabulary import Vocabulary
 
 @dataclass(frozen=True)
 class Designer:
-    """`keywords` is the user's list, if any. `known` are the words of the study's earlier tasks."""
+    """`keywords` is the user's list, if any. `owed` is as in `balance`."""
 
     vocabulary: Vocabulary
     design: Design
     rng: np.random.Generator
     on_skip: OnSkip
     keywords: Sequence[str] = ()
-    known: Sequence[str] = ()
     owed: float = 0.0
 
     def tasks(self, recordings: Mapping[Job, Prepared]) -> Iterator[tuple[Job, list[Task]]]:
-        """Each recording's tasks in time order, with utterances numbered within the recording."""
+        """The tasks of each recording in our language, in time order, by its own utterances."""
+        language = self.vocabulary.language
+        recordings = {job: p for job, p in recordings.items() if job.source.language == language}
         made: defaultdict[Job, list[Task]] = defaultdict(list)
         for prepared in recordings.values():
-            self.vocabulary.spellings.update(prepared.spellings)
+            self.vocabulary.heard.update(prepared.spellings)
         for has_text in (True, False):
             group = {job: p for job, p in recordings.items() if job.source.has_text == has_text}
             places = [(job, at) for job, p in group.items() for at in range(len(p.utterances))]
@@ -59,18 +60,13 @@ class Designer:
         shared = (self.vocabulary, self.design, self.rng, on_drop)
         utterances = [each for prepared in group.values() for each in prepared.utterances]
         listed = [self.vocabulary.word(keyword) for keyword in self.keywords]
-        said = {word for utterance in utterances for word in utterance.words}
-        others = filter(
-            self.vocabulary.suits, map(self.vocabulary.word, sorted({*self.known, *said}))
-        )
-        spare = [*listed, *others]
         if not places[0][0].source.has_text:
             if listed:
                 rankings = [each for prepared in group.values() for each in prepared.rankings]
-                return searched_tasks(rankings, *shared, spare)
+                return searched_tasks(rankings, *shared)
             hypotheses = [each for prepared in group.values() for each in prepared.hypotheses]
             return recognised_tasks(utterances, hypotheses, *shared)
-        keyed = KeyedTasks(utterances, *shared, self.owed, spare)
+        keyed = KeyedTasks(utterances, *shared, self.owed)
         if not listed:
             return keyed.of_any_words()
         tasks = keyed.of_listed_words(listed)

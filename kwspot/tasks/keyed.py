@@ -34,7 +34,6 @@ class KeyedTasks:
     rng: np.random.Generator
     on_drop: OnDrop
     owed: float = 0.0
-    spare: Sequence[Word] = ()  # distractors for when the utterances are too few to supply them
 
     def of_any_words(self) -> list[Task]:
         """`tasks_per_utterance` tasks for each utterance, with keywords chosen at random."""
@@ -81,7 +80,7 @@ class KeyedTasks:
         # Once every other clip is used, clips with a keyword are asked about other words too.
         plans += [(number, None) for number in chosen + models[len(chosen) :]]
         slots = len(plans) * self.design.options - len(keys)
-        return self._dealt(plans, list(islice(cycle(shuffled(keys, self.rng)), slots)))
+        return self._dealt(plans, list(islice(cycle(shuffled(keys, self.rng)), slots)), listed)
 
     @property
     def _share(self) -> float:
@@ -165,10 +164,12 @@ class KeyedTasks:
             else:
                 yield keyword
 
-    def _dealt(self, plans: list[_Plan], cards: list[Word]) -> list[Task]:
+    def _dealt(
+        self, plans: list[_Plan], cards: list[Word], spare: Sequence[Word] = ()
+    ) -> list[Task]:
         keys = [keyword.word for _, keyword in plans if keyword]
         closeness = 0.5 if self.design.closeness is None else self.design.closeness
-        deck = Deck(cards, keys, self.vocabulary, self.rng, closeness=closeness, spare=self.spare)
+        deck = Deck(cards, keys, self.vocabulary, self.rng, closeness=closeness, spare=spare)
         spoken = {number: self._around(number) for number, _ in plans}
         dealt = [[keyword.word] if keyword else [] for _, keyword in plans]
         # Slot by slot in random order, so that no task is left with all the cards that fit badly.

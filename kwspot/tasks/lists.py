@@ -63,7 +63,8 @@ def usable_keywords(
     """By language, the keywords that can be shown to workers, sorted and without repeats."""
     usable, served = {}, set()
     for vocabulary in vocabularies:
-        language, found = vocabulary.language, {}
+        language = vocabulary.language
+        found: dict[str, str] = {}
         for entry in entries:
             if entry.language in (None, language):
                 word = vocabulary.word(_phrase(entry.text, language))

@@ -13,11 +13,12 @@ from pathlib import Path
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 from rapidfuzz import fuzz, process
+from threadpoolctl import threadpool_limits
 
 from kwspot.audio.clips import read_clip
 from kwspot.audio.recognition import UnknownToModelError, transcribe
 from kwspot.audio.search import score_keywords
-from kwspot.errors import InputError, MissingExtraError
+from kwspot.errors import InputError, KwspotError, MissingExtraError
 from kwspot.files.paths import replacing
 from kwspot.tasks.records import Ranking
 from kwspot.tasks.skips import Skip
@@ -27,10 +28,11 @@ from kwspot.tasks.spelling.romanize import pronounceable, romanize, voice_for
 from kwspot.tasks.utterances import Utterance, cut_utterances
 from kwspot.tasks.words import split_words
 
-SAVED = "prepared.json"
+_SAVED = "prepared.json"
+_VERSION = version("kwspot")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Job:
     """A recording, the folder for its clips, and how to listen to it."""
 
@@ -61,10 +63,13 @@ class Prepared:
 _JSON = TypeAdapter(Prepared)
 
 
-def fingerprint(path: Path) -> str:
-    """Tells a recording again after it was moved: its name, size, and first and last megabyte."""
-    size = path.stat().st_size
-    digest = hashlib.sha256(f"{path.name} {size}".encode(errors="replace"))
+def fingerprint(source: Source) -> str:
+    """Tells a recording again after it was moved: its name, size, and first and last megabyte.
+
+    One that has since been given text counts as new, since it can now have keys.
+    """
+    path, size = source.path, source.path.stat().st_size
+    digest = hashlib.sha256(f"{path.name} {size} {source.has_text}".encode())
     with path.open("rb") as file:
         for start in (0, max(size - 2**20, 0)):
             file.seek(start)
@@ -75,7 +80,7 @@ def fingerprint(path: Path) -> str:
 def saved(job: Job) -> Prepared | None:
     """The outcome of an earlier run of this very job, if its clips are still there."""
     try:
-        prepared = _JSON.validate_json((job.folder / SAVED).read_bytes())
+        prepared = _JSON.validate_json((job.folder / _SAVED).read_bytes())
     except (FileNotFoundError, ValidationError):
         return None
     moved = [replace(each, clip=job.folder / each.clip.name) for each in prepared.utterances]
@@ -86,15 +91,22 @@ def saved(job: Job) -> Prepared | None:
 
 def prepare(job: Job) -> Prepared:
     """Cut, check and search one recording. If it cannot be used, the outcome says why."""
+    if prepared := saved(job):  # a cluster repeats what a dead worker had finished
+        return prepared
     shutil.rmtree(job.folder, ignore_errors=True)
-    job.folder.mkdir(parents=True, exist_ok=True)
     try:
-        prepared = replace(_listen(job), stamp=_stamp(job))
+        with threadpool_limits(1, "blas"):  # sums, and so results, depend on the number of threads
+            prepared = replace(_listen(job), stamp=_stamp(job))
     except InputError as error:
         return Prepared(skipped=(Skip.of(error),))
     except (MissingExtraError, UnknownToModelError) as error:
         return Prepared(skipped=(Skip(job.source.path, str(error)),))
-    with replacing(job.folder / SAVED) as draft:
+    except (KwspotError, OSError):
+        raise  # a model that cannot be had, or a full disk: no recording would fare better
+    except Exception as error:  # one odd file must not hold up a corpus
+        cause = f"met a fault in kwspot, which is worth reporting: {error!r}"
+        return Prepared(skipped=(Skip(job.source.path, cause),))
+    with replacing(job.folder / _SAVED) as draft:
         draft.write_bytes(_JSON.dump_json(prepared))
     return prepared
 
@@ -102,7 +114,7 @@ def prepare(job: Job) -> Prepared:
 def _stamp(job: Job) -> str:
     source = job.source
     text = source.subtitles.read_bytes() if source.subtitles else source.text
-    settings = (job.align, job.keywords, job.ranked, job.asr, version("kwspot"))
+    settings = (job.align, job.keywords, job.ranked, job.asr, _VERSION)
     made_from = (job.fingerprint, text, source.language, source.encoding, settings)
     return hashlib.sha256(repr(made_from).encode()).hexdigest()
 

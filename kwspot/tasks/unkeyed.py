@@ -23,12 +23,11 @@ def searched_tasks(
     design: Design,
     rng: np.random.Generator,
     on_drop: OnDrop,
-    spare: Sequence[Word] = (),
 ) -> list[Task]:
     """Ask each utterance about the keywords that rank highest for it.
 
     Only the `search_share` of these tasks with the best scores is kept. A list too short to fill a
-    task is padded from the corpus, or with `spare` words.
+    task is padded from the corpus.
     """
     scored = []
     for number, ranking in enumerate(rankings):
@@ -36,7 +35,7 @@ def searched_tasks(
         for _ in range(design.tasks_per_utterance):
             if waiting:
                 score = next(iter(waiting.values()))
-                options = _options(list(waiting), design.options, vocabulary, spare)
+                options = _options(list(waiting), design.options, vocabulary)
                 waiting = {word: score for word, score in waiting.items() if word not in options}
                 scored.append((score, Task(number, tuple(shuffled(options, rng)), UNKNOWN)))
     scored.sort(key=lambda entry: -entry[0])
@@ -66,11 +65,9 @@ def recognised_tasks(
     return [Task(task.utterance, task.options, UNKNOWN) for task in tasks]
 
 
-def _options(
-    ranked: list[Word], size: int, vocabulary: Vocabulary, spare: Sequence[Word]
-) -> list[Word]:
+def _options(ranked: list[Word], size: int, vocabulary: Vocabulary) -> list[Word]:
     options = ranked[:1]
-    supply = chain(ranked[1:], vocabulary.stand_ins(ranked[0]), spare)
+    supply = chain(ranked[1:], vocabulary.stand_ins(ranked[0]))
     while len(options) < size:
         options.append(first_fitting(supply, lambda word: not Words(options).resemble(word)))
     return options

@@ -19,6 +19,7 @@ from kwspot.tasks.words import fold, lower
 # In letters of the spelling. Shorter words hide in any speech; longer ones tire the reader.
 SHORTEST, LONGEST = 4, 18
 
+_STAND_IN_SPREAD = 20  # centibels
 _UNWRITTEN = regex.compile(r"[^\p{L}\p{M}\p{N}]")
 _VOICE_CHANGE = regex.compile(r"\([\w-]+\)")  # eSpeak's "(en)"
 
@@ -32,7 +33,8 @@ class Vocabulary:
         self.language, self._rng, self._own = language, rng, words
         self._words: dict[str, Word] = {}
         self._showable: set[Word] = set()
-        self.spellings: dict[str, str] = {}  # those already worked out elsewhere
+        # The study's own words, with their spellings where those have been worked out.
+        self.heard: dict[str, str | None] = {}
 
     def word(self, text: str) -> Word:
         """A word or phrase in all its forms. One that cannot be read gets a rough spelling."""
@@ -68,17 +70,17 @@ class Vocabulary:
                     yield twin
 
     def stand_ins(self, word: Word) -> Iterator[Word]:
-        """The whole corpus, in an order that is fixed for `word`, the most like it first."""
-        yield from self.twins(word, spread=20)
-        level = self._level(word)
-        cells = sorted(
-            self._cells, key=lambda c: abs(c[0] - level) + 50 * abs(c[1] - len(word.native))
-        )
+        """The corpus, then the study's own words: in a fixed order, the most like `word` first."""
+        yield from self.twins(word, spread=_STAND_IN_SPREAD)
+        level, size = self._level(word), len(word.native)
+        cells = sorted(self._cells, key=lambda cell: (abs(cell[1] - size), abs(cell[0] - level)))
         natives = (native for cell in cells for native in self._cells[cell])
         yield from filter(self.suits, map(self.word, natives))
+        heard = sorted(self.heard, key=lambda token: (abs(len(token) - size), token))
+        yield from filter(self.suits, map(self.word, heard))
 
     def _spell(self, token: str) -> str:
-        known = self.spellings.get(token)
+        known = self.heard.get(token)
         return romanize([token], language=self.language)[0] if known is None else known
 
     def _near(self, word: Word, spread: int) -> Iterator[str]:

@@ -1,3 +1,4 @@
+import errno
 import os
 import shutil
 import signal
@@ -15,6 +16,7 @@ from kwspot.study import runners
 from kwspot.study.answers import read_answers
 from kwspot.study.build import Counts, build
 from kwspot.study.store import Study
+from kwspot.tasks import preparation
 from kwspot.terms import UNKNOWN
 from tests.factories import read_csv, write
 from tests.talks import SENTENCES, contents, tasks_of, write_talk
@@ -136,8 +138,8 @@ def test_keywords_give_keys_where_there_is_text_and_none_where_there_is_not(tmp_
     built = build(tmp_path / "study", tmp_path, language="de", keywords=keywords)
     counts, tasks = built.languages["de"], tasks_of(tmp_path / "study")
     assert counts.keyword == counts.none >= 3
-    assert set("|".join(tasks["native"]).split("|")) <= set(words)
     unkeyed = tasks[tasks["key"] == UNKNOWN]
+    assert set("|".join(unkeyed["native"]).split("|")) <= set(words)
     assert set(unkeyed["text"]) == {""}
     asked = [word in options for word, options in zip(words, unkeyed["native"], strict=True)]
     assert sum(asked) >= 7  # by chance, 4
@@ -205,3 +207,28 @@ def test_every_common_voice_language_builds(shared, tmp_path):
     for counts in built.languages.values():
         assert counts.total >= 8
         assert abs(counts.keyword - counts.none) <= 1
+
+
+def test_two_builds_cannot_share_a_study(talks, tmp_path):
+    def build_again(stage, done, total):
+        build(tmp_path, talks)
+
+    with pytest.raises(KwspotError, match="another build"):
+        build(tmp_path, talks, progress=build_again)
+
+
+def test_a_fault_on_one_recording_is_a_skip_but_a_full_disk_is_not(talks, tmp_path, monkeypatch):
+    def fail_once(source, *arguments, **options):
+        if source.name == "talk0":
+            raise fault
+        return cut(source, *arguments, **options)
+
+    cut, files = preparation.cut_utterances, [talks / "talk0.wav", talks / "talk1.wav"]
+    monkeypatch.setattr(preparation, "cut_utterances", fail_once)
+    fault = OSError(errno.ENOSPC, "No space left on device")
+    with pytest.raises(OSError, match="No space"):
+        build(tmp_path, files)
+    assert not Study.exists(tmp_path)
+    fault = ZeroDivisionError()
+    built = build(tmp_path, files)
+    assert (built.tasks, [skip.file for skip in built.skipped]) == (3, files[:1])
