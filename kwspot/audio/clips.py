@@ -29,6 +29,7 @@ class Audio:
 
     path: Path
     duration: float
+    peak: float  # of full scale
     _samples: IO[bytes]
 
     def read(self, start: float, end: float) -> np.ndarray:
@@ -43,9 +44,11 @@ class Audio:
 def open_audio(path: StrPath, *, scratch: StrPath | None = None) -> Iterator[Audio]:
     """Decode a recording once. A long one goes to a nameless file in the folder `scratch`."""
     with SpooledTemporaryFile(_IN_MEMORY, dir=scratch and str(scratch)) as samples:
+        peak = 0
         for block in stream(path):
             samples.write(block.tobytes())
-        yield Audio(Path(path), samples.tell() / 2 / SAMPLE_RATE, samples)
+            peak = max(peak, int(block.max(initial=0)), -int(block.min(initial=0)))
+        yield Audio(Path(path), samples.tell() / 2 / SAMPLE_RATE, peak / FULL_SCALE, samples)
 
 
 def cut_clips(
@@ -74,7 +77,6 @@ def cut_clips(
 
 def write_clip(path: StrPath, samples: np.ndarray) -> None:
     """Write 16 kHz samples as a clip, whole or not at all."""
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
     # Unlike soundfile, wave reports a full disk as the OSError that callers expect.
     with replacing(path) as partial, wave.open(str(partial), "wb") as clip:
         clip.setparams((1, 2, SAMPLE_RATE, len(samples), "NONE", ""))

@@ -1,0 +1,106 @@
+"""Find when each word of a text is said in a clip, and whether it is said at all.
+
+eSpeak renders the words, and dynamic time warping lays the rendering over the clip.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from kwspot.audio.dtw import warp
+from kwspot.audio.embedding import PAUSE, expect, hear
+from kwspot.audio.features import BANDS, FRAME_RATE, mel_power
+
+LONGEST = 40  # seconds aligned in one piece; memory grows with the square of this
+SPOKEN = 0.45  # the `match` from which a text is taken to be what is said
+
+_UNREADABLE = 8  # frames that stand for a word that eSpeak passes over
+_GUIDE = 8.0  # nats a frame for following a guide
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """`spans` is (words, 2) in seconds; `confidences` is the chance that each span is right.
+
+    `match` is the evidence for the text in nats a frame: about 2 if it is said, 0 if it is not.
+    """
+
+    spans: np.ndarray
+    confidences: np.ndarray
+    match: float
+
+
+def chain(rendered: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """The states of `rendering.render`'s words, and the word that each is in (-1 for a pause)."""
+    blank = np.zeros((_UNREADABLE, BANDS), np.float32)
+    words = [word if len(word) > 1 else blank for word in rendered]
+    power, lengths = np.concatenate(words), [len(word) for word in words]
+    states = expect(power) * power.any(axis=1, keepdims=True)  # a zero vector fits anything alike
+    pauses = np.cumsum([0, *lengths])
+    states = np.insert(states, pauses, PAUSE, axis=0)
+    states[[0, -1]] = 0  # other speech may come before and after
+    return states, np.insert(np.repeat(np.arange(len(words)), lengths), pauses, -1)
+
+
+def word_frames(said: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Given each frame's word or -1, the words that occur and their (first, last + 1) frames."""
+    frames = np.flatnonzero(said >= 0)
+    words, firsts, counts = np.unique(said[frames], return_index=True, return_counts=True)
+    return words, np.column_stack([frames[firsts], frames[firsts] + counts])
+
+
+def align_clip(
+    samples: np.ndarray, rendered: Sequence[np.ndarray], *, guide: np.ndarray | None = None
+) -> Alignment | None:
+    """Align rendered words with a clip; None if it is too short to hold them.
+
+    `guide` gives, for each word, a span in seconds that another aligner is sure lies inside it,
+    or NaN.
+    """
+    power = mel_power(samples)
+    if sum(max(len(word), _UNREADABLE) + 1 for word in rendered) > 2 * len(power) - 2:
+        return None
+    heard = hear(power)
+    states, owners = chain(rendered)
+    scores = heard @ states.T
+    path = warp(
+        scores if guide is None else scores + _steering(guide, owners, len(heard)), owners < 0
+    )
+    _, frames = word_frames(owners[path])
+    lengths = np.diff(frames).ravel()
+
+    # Any text earns some score, above all a short one. The same words backwards show how much.
+    states, reverse = chain([word[::-1] for word in reversed(rendered)])
+    backwards = heard @ states.T
+    chance = max(_mean_score(backwards, warp(backwards, reverse < 0), reverse), -0.5)
+    match = _mean_score(scores, path, owners) - 0.5 * chance - 5 / float(lengths.sum()) ** 0.5
+
+    sums = np.cumsum([0, *scores[np.arange(len(path)), path]])
+    fits = np.diff(sums[frames]).ravel() / lengths
+    stretches = np.log(lengths / np.bincount(owners[owners >= 0]))
+    return Alignment(frames / FRAME_RATE, _confidences(fits, lengths, stretches, match), match)
+
+
+def _steering(guide: np.ndarray, owners: np.ndarray, frames: int) -> np.ndarray:
+    times = (np.arange(frames)[:, None] + 0.5) / FRAME_RATE
+    inside = (guide[owners, 0] < times) & (times < guide[owners, 1]) & (owners >= 0)
+    return np.float32(_GUIDE) * inside
+
+
+def _mean_score(scores: np.ndarray, path: np.ndarray, owners: np.ndarray) -> float:
+    """The score for each frame of a word. Unwritten speech between the words counts against it."""
+    said = np.flatnonzero(owners[path] >= 0)
+    frames = np.arange(said[0], said[-1] + 1)
+    return float(scores[frames, path[frames]].sum() / len(said))
+
+
+def _confidences(
+    fits: np.ndarray, lengths: np.ndarray, stretches: np.ndarray, match: float
+) -> np.ndarray:
+    """A word is surer if it fits well, is long, keeps the others' pace, and the text is right."""
+    odd_pace = abs(stretches - np.average(stretches, weights=lengths))
+    global F
+    F = np.column_stack([fits, np.log(lengths), odd_pace, np.full(len(fits), min(match, 2))])
+    odds = fits + np.log(lengths) - odd_pace + min(match, 2) - 4
+    return 1 / (1 + np.exp(-odds))

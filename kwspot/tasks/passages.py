@@ -1,0 +1,196 @@
+"""Lay a recording's subtitles or transcript over its audio, a cue or a few seconds at a time."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from kwspot.audio import pauses
+from kwspot.audio.alignment import LONGEST, SPOKEN, Alignment, align_clip
+from kwspot.audio.clips import Audio
+from kwspot.audio.rendering import render
+from kwspot.audio.tracking import track
+from kwspot.errors import InputError
+from kwspot.tasks.skips import OnSkip, Skip
+from kwspot.tasks.sources import Source
+from kwspot.tasks.spelling.romanize import pronounceable, voice_for
+from kwspot.tasks.subtitles import read_cues
+from kwspot.tasks.timing import MAX_OFFSET, Correction, Probe, find_correction
+from kwspot.tasks.words import split_words
+
+NOT_SAID = "the text is not what is said"
+PAST_THE_END = "lies past the end of the audio"
+
+_PROBES = 40
+_PADS = (0.5, 2.0)  # seconds around a cue to look in, at first and if that fails
+_SILENT = 10 ** (-66 / 20)  # of full scale
+
+# Another aligner: from a clip and its words to `align_clip`'s guide.
+Guide = Callable[[np.ndarray, Sequence[str], str], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Words that the text puts between two times. Once aligned, the times are those of `heard`."""
+
+    start: float
+    end: float
+    words: tuple[str, ...]
+    written: tuple[str, ...]  # each word with the punctuation and space after it
+    row: int | None = None
+    heard: Alignment | None = None  # in the recording's time
+
+
+def read_passages(source: Source, audio: Audio, on_skip: OnSkip) -> list[Passage]:
+    """The source's text as it is timed: a passage a cue, or one for a whole transcript."""
+    if source.subtitles:
+        cues = read_cues(source.subtitles, encoding=source.encoding, on_skip=on_skip)
+        texts: list[tuple[float, float, str, int | None]]
+        texts = [(cue.start, cue.end, cue.text, cue.row) for cue in cues]
+    else:
+        texts = [(0, audio.duration, source.text or "", source.row)]
+    passages = []
+    for start, end, text, row in texts:
+        if words := split_words(text, source.language):
+            passages.append(Passage(start, end, tuple(words), _written(text, words), row))
+        else:
+            on_skip(skip(source, "holds no speech", row))
+    return passages
+
+
+def check_audible(audio: Audio) -> None:
+    """Refuse a recording in which nothing can be heard."""
+    if audio.peak < _SILENT:
+        raise InputError(audio.path, "is silent. Check that the right track was exported.")
+
+
+def skip(source: Source, cause: str, row: int | None, time: float | None = None) -> Skip:
+    """Name a piece of the source's text by its row or, if it has none, by its time."""
+    return Skip(source.text_file or source.path, cause, row, time if row is None else None)
+
+
+class Listener:
+    """Aligns one recording's passages. `correction` is known once `align` has run."""
+
+    def __init__(self, source: Source, audio: Audio, *, guide: Guide | None = None) -> None:
+        self.source, self.audio, self.guide = source, audio, guide
+        self.voice = voice_for(source.language)
+        # A stand-in voice is further from the speech, even when the text is right.
+        self.spoken = SPOKEN if self.voice == source.language else SPOKEN / 2
+        self.correction: Correction | None = None
+
+    def align(self, passages: Sequence[Passage], on_skip: OnSkip) -> list[list[Passage]]:
+        """The passages that are said, aligned, in runs between those that are not.
+
+        Raises InputError if so few are said that the text must be some other recording's.
+        """
+        if self.source.subtitles:
+            passages = self._corrected(passages)
+        runs: list[list[Passage]] = [[]]
+        free, missed = 0.0, 0  # where the last word ended; words that are not said
+        for passage in (piece for whole in passages for piece in self._pieces(whole)):
+            if passage.start >= self.audio.duration:
+                on_skip(skip(self.source, PAST_THE_END, passage.row))
+            elif found := self._find(passage, free):
+                runs[-1].append(found)
+                free = found.end
+            else:
+                on_skip(skip(self.source, NOT_SAID, passage.row, passage.start))
+                missed += len(passage.words)
+                runs.append([])
+        if missed > 3 * sum(len(passage.words) for run in runs for passage in run):
+            raise self._refusal()
+        return [run for run in runs if run]
+
+    def hear(self, words: Sequence[str], start: float, end: float) -> Alignment | None:
+        """Align words with one stretch of the recording, however badly they fit it."""
+        start = round(max(start, 0), 2)
+        samples = self.audio.read(start, end)
+        guide = self.guide(samples, words, self.source.language) if self.guide else None
+        heard = align_clip(samples, self._render(words), guide=guide)
+        return heard and replace(heard, spans=heard.spans + start)
+
+    def _find(self, passage: Passage, free: float) -> Passage | None:
+        needed, best = self.spoken, None
+        for pad in _PADS:
+            start, end = max(passage.start - pad, free), min(passage.end + pad, self.audio.duration)
+            heard = self.hear(passage.words, start, end)
+            if heard and heard.match >= needed:
+                first, last = heard.spans[0, 0], heard.spans[-1, 1]
+                best = replace(passage, start=first, end=last, heard=heard)
+                if passage.start - pad + 0.05 < first and last < passage.end + pad - 0.05:
+                    break
+            if start <= free and end >= self.audio.duration:
+                break
+            needed = self.spoken + 0.4  # more room gives wrong words more chances
+        return best
+
+    def _corrected(self, passages: Sequence[Passage]) -> Sequence[Passage]:
+        # Short cues fit too many places, and long ones cost too much.
+        brief = [each for each in passages if each.end - each.start < 15 and len(each.words) < 60]
+        telling = [each for each in brief if sum(map(len, each.words)) >= 15]
+        pool = telling if len(telling) > len(brief) / 4 else brief
+        sample = np.linspace(0, len(pool) - 1, min(len(pool), _PROBES)).round().astype(int)
+        probes = [
+            Probe(pool[at].start, pool[at].end, self._render(pool[at].words)) for at in sample
+        ]
+        self.correction = fix = find_correction(self.audio, probes) if probes else None
+        if not fix:
+            return passages
+        return [
+            replace(each, start=fix.apply(each.start), end=fix.apply(each.end)) for each in passages
+        ]
+
+    def _pieces(self, passage: Passage) -> Iterator[Passage]:
+        """Break a passage that is too long to align at once into phrases of a few seconds."""
+        start, end = max(passage.start, 0), min(passage.end, self.audio.duration)
+        if end - start <= LONGEST / 2:
+            yield passage
+            return
+        spans = track(self.audio, start, end, self._spoken(passage.words), self.voice)
+        lost = np.isnan(spans[:, 0])
+        for first, stop in pairwise([0, *np.flatnonzero(np.diff(lost)) + 1, len(spans)]):
+            if lost[first]:
+                # Tracking is wary, so these get one more chance, after the words before them.
+                after = spans[first - 1, 1] if first else start
+                before = spans[stop, 0] if stop < len(spans) else end
+                yield _part(passage, first, stop, after, min(before, after + LONGEST))
+            else:
+                run = spans[first:stop]
+                for part in pauses.group(run, pauses.gaps(run) > 0.3):
+                    times = run[part.start, 0], run[part.stop - 1, 1]
+                    yield _part(passage, first + part.start, first + part.stop, *times)
+
+    def _spoken(self, words: Sequence[str]) -> list[str]:
+        return [pronounceable(word, self.source.language) for word in words]
+
+    def _render(self, words: Sequence[str]) -> list[np.ndarray]:
+        return render(self._spoken(words), self.voice)
+
+    def _refusal(self) -> InputError:
+        source = self.source
+        if source.row is not None:  # one of many in a table
+            return InputError(source.text_file or source.path, NOT_SAID, source.row)
+        timing = f", or over {MAX_OFFSET} s out of step" if source.subtitles else ""
+        return InputError(
+            source.text_file or source.path,
+            f"{NOT_SAID} in {source.path.name}: it does not match the speech. It may be a "
+            f"translation, another recording's text, not in '{source.language}'{timing}. "
+            "Give the spoken words.",
+        )
+
+
+def _part(passage: Passage, first: int, stop: int, start: float, end: float) -> Passage:
+    return Passage(start, end, passage.words[first:stop], passage.written[first:stop], passage.row)
+
+
+def _written(text: str, words: Sequence[str]) -> tuple[str, ...]:
+    """Cut `text` before each word, or give the bare words if splitting has respelled any."""
+    text, starts, end = f"{text} ", [], 0
+    for word in words:
+        if (start := text.find(word, end, end + 200)) < 0:
+            return tuple(f"{word} " for word in words)
+        starts.append(start)
+        end = start + len(word)
+    return tuple(text[a:b] for a, b in pairwise([0, *starts[1:], None]))

@@ -1,0 +1,146 @@
+"""Cut one recording into utterances of a few seconds, each with its words and its clip."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from kwspot.audio import pauses
+from kwspot.audio.clips import Audio, open_audio, write_clip
+from kwspot.errors import InputError
+from kwspot.tasks.passages import (
+    PAST_THE_END,
+    Listener,
+    Passage,
+    check_audible,
+    read_passages,
+    skip,
+)
+from kwspot.tasks.skips import OnSkip, Skip
+from kwspot.tasks.sources import Source
+from kwspot.tasks.timing import Correction
+
+WHOLE = 15.0  # seconds up to which a recording without subtitles is one utterance
+LONGEST_UNALIGNED = 30.0
+
+_CUE_PAUSE, _PHRASE_PAUSE = 0.08, 0.4  # seconds that make a break, between cues and without text
+_BRIEFEST = 0.3  # seconds of sound without text that are worth asking about
+
+
+@dataclass(frozen=True)
+class Utterance:
+    """`start` and `end` are in the recording's time. `spans`, one a word, are in the clip's."""
+
+    start: float
+    end: float
+    text: str = ""
+    words: tuple[str, ...] = ()
+    spans: tuple[tuple[float, float], ...] | None = None
+    confidences: tuple[float, ...] | None = None
+    clip: Path = Path()
+
+
+@dataclass(frozen=True)
+class Utterances:
+    """What one recording gave."""
+
+    duration: float
+    utterances: tuple[Utterance, ...]
+    skipped: tuple[Skip, ...]
+    correction: Correction | None
+    notes: tuple[str, ...] = ()
+
+
+def cut_utterances(source: Source, folder: Path, *, align: bool = True) -> Utterances:
+    """Write a recording's clips to `folder` as 00000.wav and so on, and describe them.
+
+    With `align`, the text is checked against the audio, its timing is corrected, and every word
+    has a span inside its clip. A recording without text is cut at its pauses. Raises InputError
+    if the recording is unreadable or silent, or its text is not what is said.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    skipped: list[Skip] = []
+    with open_audio(source.path, scratch=folder) as audio:
+        check_audible(audio)
+        listener = Listener(source, audio)
+        if not (source.subtitles or source.text):
+            found = _at_pauses(audio)
+        elif align:
+            runs = listener.align(read_passages(source, audio, skipped.append), skipped.append)
+            found = _aligned(audio, runs, whole=not source.subtitles and audio.duration <= WHOLE)
+        else:
+            passages = read_passages(source, audio, skipped.append)
+            found = _as_timed(source, audio, passages, skipped.append)
+        utterances = []
+        for number, utterance in enumerate(found):
+            utterances.append(replace(utterance, clip=folder / f"{number:05}.wav"))
+            write_clip(utterances[-1].clip, audio.read(utterance.start, utterance.end))
+    return Utterances(audio.duration, tuple(utterances), tuple(skipped), listener.correction)
+
+
+def _aligned(audio: Audio, runs: list[list[Passage]], *, whole: bool) -> Iterator[Utterance]:
+    for number, run in enumerate(runs):
+        heard = [passage.heard for passage in run if passage.heard]
+        spans = np.concatenate([each.spans for each in heard])
+        confidences = np.concatenate([each.confidences for each in heard])
+        words = [word for passage in run for word in passage.words]
+        written = [word for passage in run for word in passage.written]
+        opens = np.array([not at for passage in run for at in range(len(passage.words))])
+        before = spans[0, 0] - runs[number - 1][-1].end if number else np.inf
+        after = (
+            runs[number + 1][0].start - spans[-1, 1] if runs[number + 1 : number + 2] else np.inf
+        )
+        gaps = pauses.gaps(spans)
+        parts = (
+            [slice(0, len(words))] if whole else pauses.group(spans, opens & (gaps >= _CUE_PAUSE))
+        )
+        gaps = np.concatenate([[before], gaps[1:], [after]])
+        for part in parts:
+            first, last = spans[part.start, 0], spans[part.stop - 1, 1]
+            sure = confidences[part].copy()
+            if whole:
+                start, end = 0.0, audio.duration
+            else:
+                start, end = pauses.widen(audio, first, last, gaps[part.start], gaps[part.stop])
+                # Where there was no pause to cut in, the word at the cut may have lost a sound.
+                sure[[0, -1]] *= np.where([first - start < 0.02, end - last < 0.02], 0.4, 1)
+            inside = (spans[part] - start).round(3).clip(0, end - start).tolist()
+            text = " ".join("".join(written[part]).split())
+            spans_and_confidences = tuple(map(tuple, inside)), tuple(sure.round(3).tolist())
+            yield Utterance(start, end, text, tuple(words[part]), *spans_and_confidences)
+
+
+def _as_timed(
+    source: Source, audio: Audio, passages: Sequence[Passage], on_skip: OnSkip
+) -> Iterator[Utterance]:
+    """Trust the text's own times. Without listening, nothing can be split between its words."""
+    usable = []
+    for passage in passages:
+        if passage.start >= audio.duration or passage.end > audio.duration + 0.5:
+            on_skip(skip(source, PAST_THE_END, passage.row))
+        elif passage.end - passage.start > LONGEST_UNALIGNED:
+            cause = f"lasts over {LONGEST_UNALIGNED:.0f} s, and only --align can split it"
+            on_skip(skip(source, cause, passage.row))
+        else:
+            usable.append(passage)
+    spans = np.reshape([(each.start, each.end) for each in usable], (-1, 2))
+    for part in pauses.group(spans, pauses.gaps(spans) > -0.1):
+        text = " ".join("".join(word for each in usable[part] for word in each.written).split())
+        words = tuple(word for each in usable[part] for word in each.words)
+        end = min(float(spans[part, 1].max()), audio.duration)
+        yield Utterance(usable[part.start].start, end, text, words)
+
+
+def _at_pauses(audio: Audio) -> Iterator[Utterance]:
+    spans = pauses.find_speech(audio)
+    if not len(spans):
+        raise InputError(audio.path, "holds no speech, only steady sound. Check the recording.")
+    if audio.duration <= pauses.LONGEST:
+        yield Utterance(0.0, audio.duration)
+        return
+    gaps = np.append(pauses.gaps(spans), np.inf)
+    for part in pauses.group(spans, gaps[:-1] > _PHRASE_PAUSE):
+        first, last = spans[part.start, 0], spans[part.stop - 1, 1]
+        if last - first >= _BRIEFEST:
+            yield Utterance(*pauses.widen(audio, first, last, gaps[part.start], gaps[part.stop]))
