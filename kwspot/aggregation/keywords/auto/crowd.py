@@ -15,8 +15,8 @@ import numpy as np
 from kwspot.aggregation.records import Reals
 
 # Rates are learned as weights on fixed grids. The first level stands for "no such sound".
-HEARING = np.array([0, 0.3, 0.6, 0.82, 0.98])
-PULL = np.array([0, 0.22, 0.55])
+HEARING = np.array([0, 0.25, 0.55, 0.8, 0.98])
+PULL = np.array([0, 0.15, 0.32, 0.58])
 # A worker's type is a pair (ε, β).
 _SPAM_LEVELS = [0.02, 0.08, 0.17, 0.3, 0.45, 0.6, 0.75, 0.87, 0.95, 0.995]
 _BIAS_LEVELS = [0.02, 0.12, 0.3, 0.5, 0.7, 0.88, 0.98]
@@ -55,8 +55,8 @@ class Crowd:
 # Where a fit starts, and what a small study is pulled toward.
 PRIOR = Crowd(
     truths=np.array([[0.5, 0.5, 0], [0.97, 0.03, 0], [0.02, 0.01, 0.97]]),
-    hearing=np.array([0.07, 0.18, 0.3, 0.45]),
-    pull=np.array([0.8, 0.13, 0.07]),
+    hearing=np.array([0.07, 0.19, 0.31, 0.43]),
+    pull=np.array([0.79, 0.08, 0.08, 0.05]),
     word_length=np.array([np.log(0.45), 0.4]),
     types=np.outer([5, 7, 9, 11, 11, 9, 8, 10, 15, 15], [6, 11, 15, 18, 19, 17, 14]) / 100**2,
     scale=np.array([0.04, 0.07]),
