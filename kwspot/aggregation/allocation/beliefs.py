@@ -16,7 +16,7 @@ BELIEF = np.dtype(
     ]
 )
 
-ATTENTION = 0.8  # how often a good worker listens
+ATTENTION = 0.9  # how often a good worker listens
 FALSE_MARKS = 0.04  # how often they spam a mark that could pass for a listener's
 KEY_ALONE = 0.8  # picking the key's word proves less than marking a known place
 

@@ -12,19 +12,14 @@ from numpy.typing import NDArray
 
 from kwspot.aggregation.allocation.beliefs import BELIEF, believe
 from kwspot.aggregation.allocation.sites import ANCHORS, SiteModel
-from kwspot.aggregation.keywords.auto.crowd import BIAS, SPAM, Crowd
+from kwspot.aggregation.keywords.auto.crowd import BIAS, PRIOR, SPAM, Crowd
 from kwspot.aggregation.keywords.auto.model import fit_model
 from kwspot.aggregation.keywords.layout import Layout, to_point
 from kwspot.aggregation.records import Answers, Floats, Ints, Tasks
 from kwspot.terms import NONE
 
-ANSWER = np.dtype(
-    [
-        *((name, np.int32) for name in ("task", "worker", "choice")),
-        *((name, np.float32) for name in ("start", "end")),
-        ("position", np.int32),
-    ]
-)
+_FIELDS = {"task": int, "worker": int, "choice": int, "start": float, "end": float, "position": int}
+ANSWER = np.dtype([(name, "i4" if kind is int else "f4") for name, kind in _FIELDS.items()])
 MOST_ANSWERS = 40  # that are weighed on one task
 CELLS = 12_000  # pairs of answers at a time
 SURE = 1e-6
@@ -60,15 +55,23 @@ class Tracker:
         self.update(np.arange(len(tasks)))
 
     @classmethod
+    def resumed(cls, tasks: Tasks, answers: Answers) -> Self:
+        """Start from stored answers, and the crowd that is assumed until one is fitted."""
+        records = np.empty(len(answers), ANSWER)
+        for name in _FIELDS:
+            records[name] = getattr(answers, name)
+        tracker = cls(tasks, PRIOR, records, np.full(len(answers), np.nan))
+        for _ in range(2):  # the first pass knew nothing of the workers
+            tracker.update(np.unique(answers.task))
+        return tracker
+
+    @classmethod
     def refitted(
-        cls, tasks: Tasks, crowd: Crowd, answers: NDArray[np.void], ratio: Floats, *, sweeps: int
+        cls, tasks: Tasks, crowd: Crowd, answers: NDArray[np.void], ratio: Floats, sweeps: int
     ) -> Self:
-        """Start anew, once `auto` has improved `crowd` on the answers."""
-        columns: dict[str, Any] = {
-            name: answers[name].astype(float if name in ("start", "end") else np.intp)
-            for name in ANSWER.names or ()
-        }
-        layout = Layout.of(tasks, Answers(**columns, workers=columns["worker"].max() + 1))
+        """Start anew, once `sweeps` of `auto` have improved `crowd` on the answers."""
+        columns = {name: answers[name].astype(kind) for name, kind in _FIELDS.items()}
+        layout = Layout.of(tasks, Answers(**columns, workers=int(answers["worker"].max()) + 1))
         return cls(tasks, fit_model(layout, crowd=crowd, sweeps=sweeps).crowd, answers, ratio)
 
     def add(
@@ -132,6 +135,6 @@ def _grown(array: NDArray[Any], size: int) -> NDArray[Any]:
     """`array` with room for `size` rows."""
     if size <= len(array):
         return array
-    return np.concatenate(
-        [array, np.zeros((size // 2 + size - len(array), *array.shape[1:]), array.dtype)]
-    )
+    larger = np.zeros((size + size // 2, *array.shape[1:]), array.dtype)
+    larger[: len(array)] = array
+    return larger
