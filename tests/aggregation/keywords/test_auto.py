@@ -75,8 +75,12 @@ def test_the_task_posterior_is_the_models_by_brute_force():
     ratio = 3 * odds[:5, None, None] * ((1 - PRIOR.astray) * student / span + PRIOR.astray)
 
     def group(slot, rate):
-        product = np.prod(1 + rate * ratio[word[layout.rows[:5]] == slot], axis=0)
-        return 1 + (prior * (product - 1)).sum()
+        mine = word[layout.rows[:5]] == slot
+        product = np.prod(1 + rate * ratio[mine], axis=0)
+        strays = np.prod(1 + rate * 3 * odds[:5][mine] * PRIOR.astray)
+        placed = strays + (prior * (product - strays)).sum()
+        unplaced = np.prod(1 + rate * 3 * odds[:5][mine])
+        return (1 - PRIOR.unplaced) * placed + PRIOR.unplaced * unplaced
 
     expected = np.zeros(4)
     hearings = zip(HEARING, np.r_[1, PRIOR.hearing], strict=True)
@@ -163,10 +167,13 @@ def test_a_keyword_that_nobody_located_has_no_span(rng):
 def test_listeners_who_agree_on_the_word_and_not_its_place_give_no_span(rng):
     tasks, answers, truth, _ = study(replace(PAPER, spammers=0, lapse=0.05), rng, size=200)
     lost = (truth.choice != NONE) & (np.arange(200) < 30)
-    start = np.where(lost[answers.task] & (answers.choice != NONE), 0, answers.start)
-    end = np.where(start == 0, tasks.duration[answers.task], answers.end)
+    anywhere = np.sort(rng.random((2, len(answers))), axis=0) * tasks.duration[answers.task]
+    moved = lost[answers.task] & (answers.choice != NONE)
+    start, end = np.where(moved, anywhere, [answers.start, answers.end])
     labels = fit_keywords(tasks, replace(answers, start=start, end=end)).labels
     assert (labels.choice == truth.choice)[lost].all()
+    assert np.isnan(labels.start[lost]).mean() > 0.8
+    assert is_right(labels, truth)[~lost].all()
 
 
 def test_a_crowd_that_only_says_none_is_not_believed(rng):

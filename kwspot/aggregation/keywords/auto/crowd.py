@@ -4,8 +4,9 @@ A task has a keyword or none. A listener hears the keyword at a rate that depend
 who hears no keyword may be taken in by a *lure*, a distractor that sounds like something spoken,
 and otherwise says "None of above". Keywords and lures are both *sounds*: a word with a span. A
 listener's mark is the sound's span, plus their own lag and padding, plus Student-t noise at their
-own scale; now and then it goes astray altogether. A worker listens with probability 1 − ε, and
-otherwise spams: "none" with probability β, else a word and a span in their own style.
+own scale. Now and then a mark goes astray altogether, and on a few sounds all of them do. A worker
+listens with probability 1 − ε, and otherwise spams: "none" with probability β, else a word and a
+span in their own style.
 """
 
 from dataclasses import dataclass
@@ -42,6 +43,7 @@ class Crowd:
     scale: Reals  # of a typical worker's boundary noise
     offset_spread: Reals  # how much workers differ in lag and in added length
     astray: float  # how often a listener's mark has nothing to do with the sound
+    unplaced: float  # share of sounds that listeners hear, but that none of them can place
 
     picks: Reals  # shares of workers whose spam is any word, and the first one shown
     styles: Reals  # shares of workers at `habits.STYLES`
@@ -62,6 +64,7 @@ PRIOR = Crowd(
     scale=np.array([0.04, 0.07]),
     offset_spread=np.array([0.015, 0.03]),
     astray=0.01,
+    unplaced=0.003,
     picks=np.array([0.85, 0.15]),
     styles=np.array([0.3, 0.25, 0.25, 0.1, 0.1]),
     short_length=np.array([np.log(0.55), 0.6]),

@@ -81,9 +81,9 @@ def _near_aligner(point: Reals, aligned: Reals, task: Ints, crowd: Crowd) -> Rea
 def _if_nobody_hears(
     tasks: Tasks, choice: Ints, presence: Reals, confidence: Reals, judged: Judgement
 ) -> tuple[Reals, Reals]:
-    """Until some marks are on a word, a crowd that finds nothing may as well be one that hears
+    """Until some marks are listeners', a crowd that finds nothing may as well be one that hears
     nothing, and its answers then leave the prior as it was."""
-    deaf = 0.5 * np.exp(-float(judged.evidence.honest.sum()))
+    deaf = 0.5 * np.exp(-float((1 - judged.spam).sum()))
     prior = choice_prior(tasks, judged.truths.choice.shape[1] - 1, PRIOR)
     doubted = (1 - deaf) * presence + deaf * prior[np.arange(len(tasks)), choice]
     doubted = np.minimum(doubted, presence).clip(0, 1)

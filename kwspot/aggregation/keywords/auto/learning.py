@@ -21,7 +21,7 @@ LEVELS = 200  # tasks; answers alone can hardly tell a faint keyword from a stro
 WORKERS = 10
 BIASES = 50  # workers; a listener's "none" and a spammer's look much alike
 INDEPENDENCE = 2000  # workers, for ε and β being unrelated
-ASTRAY = 100  # marks
+STRAYS = 100  # marks, or sounds
 SPANS = 4
 
 # Studies have this many times the prior's share of faint keywords and lures, with these chances.
@@ -38,8 +38,6 @@ def learn(
 ) -> Crowd:
     truths, sounds, size = judged.truths, judged.sounds, len(layout.task)
     sound = truths.sound[layout.group]
-    strayed = float(judged.strayed.sum())
-    heard = strayed + float(judged.evidence.honest.sum())
     spammers = layout.by_worker(marks=judged.spam) > 1
     short = judged.spam * (STYLES[:, SHORT] @ workers.styles.without)
     short *= guesses.spans(crowd)[SHORT] / workers.styles.density
@@ -58,7 +56,8 @@ def learn(
             PRIOR.scale,
         ),
         offset_spread=_offset_spread(workers.hands, crowd),
-        astray=(strayed + ASTRAY * PRIOR.astray) / (heard + ASTRAY),
+        astray=_rarity(judged.strayed, judged.evidence.honest, PRIOR.astray),
+        unplaced=_rarity(truths.unplaced, truths.real - truths.unplaced, PRIOR.unplaced),
         picks=_shares(workers.picks.kinds @ spammers, PRIOR.picks, WORKERS),
         styles=_shares(workers.styles.kinds @ spammers, PRIOR.styles, WORKERS),
         short_length=_lognormal(short, np.stack([log_length, log_length**2]), PRIOR.short_length),
@@ -113,6 +112,10 @@ def _learn_aligner(layout: Layout, judged: Judgement, crowd: Crowd) -> Crowd:
 def _shares(counts: Reals, prior: Reals, strength: float | Reals) -> Reals:
     total = counts + strength * prior
     return total / total.sum(-1, keepdims=True)
+
+
+def _rarity(cases: Reals, others: Reals, prior: float) -> float:
+    return float((cases.sum() + STRAYS * prior) / (cases.sum() + others.sum() + STRAYS))
 
 
 def _levels(levels: Reals, crowd: Crowd) -> tuple[Reals, Reals]:

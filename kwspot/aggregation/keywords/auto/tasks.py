@@ -39,12 +39,15 @@ def judge_tasks(layout: Layout, trust: Trust, crowd: Crowd, *, points: int = POI
         np.hstack([weight, aligner.weight], dtype=np.float32),
     )
     sounds = weigh_sounds(layout, marks, crowd, points=points)
-    truths = weigh_truths(layout, sounds, astray, trust.odds[size:], crowd)
+    truths = weigh_truths(layout, sounds, word_odds, trust.odds[size:], crowd)
 
-    sound, real, rate = (p[layout.group] for p in (truths.sound, truths.real, truths.rate))
+    sound, unplaced = truths.sound[layout.group], truths.unplaced[layout.group]
+    real, rate = truths.real[layout.group], truths.rate[layout.group]
     honest = sound * sounds.honest[:size]
-    strayed = np.maximum(real - honest, 0) * astray * rate / (real + astray * rate + SURE**2)
-    listened = np.r_[honest + strayed, truths.listened].clip(SURE, 1 - SURE)
+    chosen = word_odds * rate / (real + SURE**2)  # odds that a listener chose the word, if real
+    strayed = np.maximum(real - unplaced - honest, 0) * _chance(chosen * crowd.astray)
+    heard = honest + strayed + unplaced * _chance(chosen)
+    listened = np.r_[heard, truths.listened].clip(SURE, 1 - SURE)
     odds = listened / (1 - listened)
 
     # A mark shows its worker's offset only as far as the other marks pin the span down.
@@ -77,3 +80,7 @@ def aligner_marks(tasks: Tasks, crowd: Crowd) -> Marks:
 def aligner_band(tasks: Tasks) -> Ints:
     """Where each task's aligned span falls in `Crowd.aligner_right`."""
     return np.digitize(np.nan_to_num(tasks.aligned_confidence, nan=0.5), ALIGNER_BANDS)
+
+
+def _chance(odds: Reals) -> Reals:
+    return odds / (1 + odds)

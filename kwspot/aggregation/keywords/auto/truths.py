@@ -31,23 +31,24 @@ class Truths:
     levels: Reals  # (HEARING, PULL, tasks)
     located: Reals  # (groups,) the word is the keyword, and some mark is on it
     sound: Reals  # (groups,) it is the keyword or the lure, and some mark is on it
+    unplaced: Reals  # (groups,) it is one of them, and nobody can place it
     rate: Reals  # (groups,) expected rate at which listeners choose this word
     real: Reals  # (groups,) it is the keyword or the lure
     listened: Reals  # (nones,) this "none" came from a listener
 
 
 def weigh_truths(
-    layout: Layout, sounds: Sounds, astray: Reals, none_odds: Reals, crowd: Crowd
+    layout: Layout, sounds: Sounds, word_odds: Reals, none_odds: Reals, crowd: Crowd
 ) -> Truths:
-    """`astray` (marks,) is each mark's likelihood ratio as a listener's that went astray, at a rate
-    of 1. `none_odds` (nones,) is (1 − ε) / εβ."""
+    """`word_odds` (marks,) and `none_odds` (nones,) are the odds of a listener who is sure to give
+    that choice against spam that gives it. Spans have no part in them."""
     size, slots = len(layout.tasks), max(layout.slots, 2)
     choice = np.zeros((size, layout.slots + 1))
     levels = np.zeros((*_LURE_RATE.shape, size), np.float32)
-    located, sound, rate, real = np.zeros((4, len(layout.group_size)), np.float32)
+    located, sound, unplaced, rate, real = np.zeros((5, len(layout.group_size)), np.float32)
     listened = np.zeros_like(none_odds)
     prior = choice_prior(layout.tasks, layout.slots, crowd)
-    strays = _strays(layout, sounds.honest[: len(astray)], astray)
+    strays = _strays(layout, sounds.honest[: len(word_odds)], word_odds, crowd)
 
     step = max(CELLS // slots, 1)
     for first in range(0, size, step):
@@ -56,7 +57,8 @@ def weigh_truths(
         groups = slice(*np.searchsorted(layout.group_task, [first, tasks.stop]))
         cell = layout.group_word[groups] * width + layout.group_task[groups] - first
         words = np.zeros((len(_RATES), slots * width), np.float32)
-        words[:, cell], on_sound = _words(sounds.evidence_at(_RATES, groups), *strays[:, groups])
+        cases = _cases(sounds.evidence_at(_RATES, groups), strays[:, groups], crowd)
+        (on_sound, nowhere, _), words[:, cell] = normalised(cases)
 
         edges = np.searchsorted(layout.none_task, np.arange(first, tasks.stop + 1))
         nones, counts = slice(edges[0], edges[-1]), np.diff(edges)
@@ -81,10 +83,12 @@ def weigh_truths(
 
         roles = [part.reshape(-1, slots * width) for part in (keyword.sum(1), lure)]
         role = np.concatenate(roles).take(cell, axis=1)  # (rates, groups)
-        real[groups], rate[groups] = np.sign(_RATES) @ role, _RATES @ role
+        role[_RATES == 0] = 0  # an absent sound has a slot in name only
+        real[groups], rate[groups] = role.sum(0), _RATES @ role
+        unplaced[groups] = (role * nowhere).sum(0)
         role *= on_sound
         sound[groups], located[groups] = role.sum(0), role[: len(HEARING)].sum(0)
-    return Truths(choice, levels, located, sound, rate, real, listened)
+    return Truths(choice, levels, located, sound, unplaced, rate, real, listened)
 
 
 def choice_prior(tasks: Tasks, slots: int, crowd: Crowd) -> Reals:
@@ -112,24 +116,24 @@ def _key_kind(tasks: Tasks) -> Ints:
     return np.where(tasks.key == UNKNOWN, model.NO_KEY, keyed)
 
 
-def _strays(layout: Layout, honest: Reals, astray: Reals) -> Reals:
-    """(4, groups) for `_words`: the size; a typical `astray` of all marks and of those not on the
-    sound; and the log of what `Marks.weight` was divided by for those on it."""
-    size, gain = layout.group_size, np.log1p(astray)
-    every, rest = (np.expm1(layout.by_group(logs) / size) for logs in (gain, gain * (1 - honest)))
+def _strays(layout: Layout, honest: Reals, word_odds: Reals, crowd: Crowd) -> Reals:
+    """(5, groups) for `_cases`: the size; the log of what `Marks.weight` was divided by for the
+    marks on the sound; and, in each case, a typical mark's likelihood ratio as a stray."""
+    size, astray = layout.group_size, crowd.astray * word_odds
     divisor = layout.by_group(honest * np.log1p(REFERENCE_RATE * astray))
-    return np.stack([size, every, rest, divisor], dtype=np.float32)
+    gains = np.log1p(astray) * (1 - honest), np.log1p(word_odds), np.log1p(astray)
+    typical = (np.expm1(layout.by_group(gain) / size) for gain in gains)
+    return np.stack([size, divisor, *typical], dtype=np.float32)
 
 
-def _words(
-    evidence: Reals, size: Reals, every: Reals, rest: Reals, divisor: Reals
-) -> tuple[Reals, Reals]:
-    """(rates, groups) each group's log likelihood ratio, and the share of it in which some mark is
-    on the sound. Any mark that is not may have strayed from it."""
-    missed = size * np.log(1 + _RATES[:, None] * every)
-    found = evidence + divisor + size * np.log(1 + _RATES[:, None] * rest)
-    (on_sound, _), total = normalised(np.stack([found, missed]))
-    return total, on_sound
+def _cases(evidence: Reals, strays: Reals, crowd: Crowd) -> Reals:
+    """(3, rates, groups) log likelihood ratios of a group's marks: some are on the sound; nobody
+    can place it; it could be placed, but no mark is on it."""
+    size, divisor, typical = strays[0], strays[1], strays[2:, None]
+    cases = size * np.log(1 + _RATES[:, None] * typical)
+    cases[0] += evidence + divisor
+    placed = 1 - crowd.unplaced
+    return cases + np.log([placed, crowd.unplaced, placed], dtype=np.float32)[:, None, None]
 
 
 def _posterior(
