@@ -78,3 +78,8 @@ def lognormal(length: Reals, mean: float, deviation: float) -> Reals:
     """The density of lengths whose logarithm is normal."""
     z = np.minimum(np.abs(np.log(length) - mean) / deviation, 12)
     return np.exp(-z * z / 2) / (length * (deviation * (2 * np.pi) ** 0.5))
+
+
+def room(length: Reals, duration: Reals) -> Reals:
+    """How far a span can slide in its clip; a little, even if it fills it."""
+    return np.maximum(duration - length, duration / 16)

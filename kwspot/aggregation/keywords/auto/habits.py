@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kwspot.aggregation.keywords.auto.crowd import Crowd, lognormal
+from kwspot.aggregation.keywords.auto.crowd import Crowd, lognormal, room
 from kwspot.aggregation.keywords.auto.sounds import SHORTEST, normalised
 from kwspot.aggregation.keywords.layout import Layout, to_span
 from kwspot.aggregation.records import Flags, Ints, Reals
@@ -34,7 +34,7 @@ class Guesses:
     picks: Reals  # (2, ...) the chance of its word, over that of a fair pick
     fixed: Reals  # (3, ...) the density of its span: anywhere, usual region, whole clip
     length: Reals
-    room: Reals  # how far a span of that length can slide
+    room: Reals
 
     @classmethod
     def of(cls, layout: Layout) -> "Guesses":
@@ -57,7 +57,7 @@ class Guesses:
             compared += exists
         fixed = np.stack([anywhere, repeats / compared, 4 * near(edges[0], duration - edges[1])])
         length = np.maximum(edges[1] - edges[0], SHORTEST)
-        return cls(picks, fixed, length, np.maximum(duration - length, duration / 4))
+        return cls(picks, fixed, length, room(length, duration))
 
     def spans(self, crowd: Crowd) -> Reals:
         """(4, marks) the density of each span, for the columns of `STYLES`."""

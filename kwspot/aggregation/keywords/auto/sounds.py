@@ -15,7 +15,7 @@ from functools import cached_property
 
 import numpy as np
 
-from kwspot.aggregation.keywords.auto.crowd import Crowd, lognormal
+from kwspot.aggregation.keywords.auto.crowd import Crowd, lognormal, room
 from kwspot.aggregation.keywords.layout import Layout
 from kwspot.aggregation.records import Ints, Reals
 
@@ -207,4 +207,4 @@ def _span_prior(point: Reals, duration: Reals, crowd: Crowd) -> Reals:
     mean, deviation = crowd.word_length.tolist()
     usual, odd = (lognormal(length, mean, deviation * widen) for widen in (1, 2.5))
     density = (0.98 * usual + 0.02 * odd) * (point[1] > 0)
-    return density / np.maximum(duration - length, duration / 4) + 1e-9
+    return density / room(length, duration) + 1e-9

@@ -56,28 +56,20 @@ def weigh_truths(
         width = tasks.stop - first
         groups = slice(*np.searchsorted(layout.group_task, [first, tasks.stop]))
         cell = layout.group_word[groups] * width + layout.group_task[groups] - first
-        words = np.zeros((len(_RATES), slots * width), np.float32)
+        words: Reals = np.zeros((len(_RATES), slots * width), np.float32)
         cases = _cases(sounds.evidence_at(_RATES, groups), strays[:, groups], crowd)
         (on_sound, nowhere, _), words[:, cell] = normalised(cases)
 
         edges = np.searchsorted(layout.none_task, np.arange(first, tasks.stop + 1))
         nones, counts = slice(edges[0], edges[-1]), np.diff(edges)
         ratio = _NONE_RATE * none_odds[nones]
-        silence = np.zeros((len(_NONE_RATE), width), np.float32)
-        starts = edges[:-1][counts > 0] - edges[0]
-        silence[:, counts > 0] = np.add.reduceat(np.log(1 + ratio), starts, axis=1)
+        silence = _run_sums(np.log(1 + ratio), counts)
 
-        keyword, lure = _posterior(
-            words.reshape(-1, slots, width),
-            silence,
-            prior[tasks],
-            layout.tasks.options[tasks],
-            crowd,
-        )
-        levels[:, :, tasks] = level = keyword.sum(2)
-        listened[nones] = (
-            level.reshape(-1, width).repeat(counts, axis=1) * ratio / (1 + ratio)
-        ).sum(0)
+        words, options = words.reshape(-1, slots, width), layout.tasks.options[tasks]
+        keyword, lure = _posterior(words, silence, prior[tasks], options, crowd)
+        levels[:, :, tasks] = keyword.sum(2)
+        level = levels[:, :, tasks].reshape(-1, width).repeat(counts, axis=1)
+        listened[nones] = (level * ratio / (1 + ratio)).sum(0)
         choice[tasks, :NONE] = keyword[1:].sum((0, 1)).T[:, : layout.slots]
         choice[tasks, NONE] = keyword[0].sum((0, 1))
 
@@ -134,6 +126,13 @@ def _cases(evidence: Reals, strays: Reals, crowd: Crowd) -> Reals:
     cases[0] += evidence + divisor
     placed = 1 - crowd.unplaced
     return cases + np.log([placed, crowd.unplaced, placed], dtype=np.float32)[:, None, None]
+
+
+def _run_sums(values: Reals, counts: Ints) -> Reals:
+    """Sums over consecutive runs of `counts` columns, some of which may be empty."""
+    sums = np.zeros((len(values), len(counts)), values.dtype)
+    sums[:, counts > 0] = np.add.reduceat(values, (counts.cumsum() - counts)[counts > 0], axis=1)
+    return sums
 
 
 def _posterior(
