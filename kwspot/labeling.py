@@ -73,9 +73,9 @@ def label_table(
     except KwspotError as error:
         raise InputError(path, str(error)) from error
     progress("Labelling", 1, 3)
-    fit = aggregators[method].fit_table(table)
-    progress("Labelling", 2, 3)
     fano = fano_of_labels(table, seed=seed)
+    progress("Labelling", 2, 3)
+    fit = aggregators[method].fit_table(table)
 
     confidence = fit.probas_.max(axis=1).round(6)
     labels = _by_id(pd.DataFrame({"label": fit.labels_, "confidence": confidence}))

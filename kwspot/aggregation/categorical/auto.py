@@ -59,14 +59,14 @@ class AutoAggregator(Aggregator):
 
 def _fits(table: LabelTable, rng: np.random.Generator) -> list[Floats]:
     """The posteriors of each model that suits the number of classes."""
-    models, clustered = [Shrinkage(), FIRM], []
     if len(table.classes) == 2:
-        typed = ((4, 5), (6, 10), (8, 5))
-        models = [*(Shrinkage(types, overall=100, rate=rate) for types, rate in typed), FIRM]
-    elif len(table.classes) <= FEW_CLASSES:
-        models.append(Shrinkage(types=4, pattern=1))
-        clustered.append(WorkerClustering(n_iter=30).fit_table(table).probas_.to_numpy())
-    return [fit_shrunken(table, model, rng) for model in models] + clustered
+        typed = [Shrinkage(types, overall=100, rate=4) for types in (1, 4, 6, 8)]
+        return [fit_shrunken(table, model, rng) for model in typed]
+    fits = [fit_shrunken(table, model, rng) for model in (Shrinkage(), FIRM)]
+    if len(table.classes) <= FEW_CLASSES:
+        fits.append(fit_shrunken(table, Shrinkage(types=4, pattern=1), rng))
+        fits.append(WorkerClustering(n_iter=30).fit_table(table).probas_.to_numpy())
+    return fits
 
 
 def _temper(table: LabelTable, posteriors: Floats, right: Floats) -> Floats:
@@ -86,11 +86,11 @@ def _correlation(table: LabelTable, posteriors: Floats, right: Floats) -> float:
     """How far two workers on one task are right or wrong together, beyond what chance gives."""
 
     def over_pairs_of_answers(values: Floats) -> float:
-        products = table.answers.gather(values) ** 2 - table.answers.gather(values**2)
+        products = table.answers.gather(values) ** 2
+        products -= table.answers.gather(np.square(values, out=values))
         return float(np.sum(posteriors * products))
 
+    spread = over_pairs_of_answers(table.to_pairs(np.sqrt(right * (1 - right))))
     residuals = table.to_pairs(-right)
     residuals[np.arange(len(residuals)), table.pair_label] += 1
-    together = over_pairs_of_answers(residuals)
-    spread = over_pairs_of_answers(table.to_pairs(np.sqrt(right * (1 - right))))
-    return max(together, 0) / max(spread, 1e-9)
+    return max(over_pairs_of_answers(residuals), 0) / max(spread, 1e-9)

@@ -18,7 +18,7 @@ from kwspot.aggregation.records import Floats
 Indices = NDArray[np.uint32]  # unsigned, so that numba does not check for negative ones
 
 
-AHEAD = 32  # entries between asking for a row and using it
+AHEAD = 96  # entries between asking for a row and using it
 CACHE_BYTES = 4 << 20  # a smaller array stays in the processor's cache without being asked for
 
 

@@ -104,8 +104,9 @@ def fit_shrunken(table: LabelTable, model: Shrinkage, rng: np.random.Generator) 
         # Half of the prior stays with the votes, so that one class cannot swallow its neighbours.
         shares = (voted + class_shares(merged)) / 2
         prior = shares[:, None] * sizes / sizes.sum(axis=1, keepdims=True)
-        logs = Matrices.estimate(table, posteriors, model).logs()
-        posteriors, _ = table.posterior(logs, prior.ravel())
+        posteriors, _ = table.posterior(
+            Matrices.estimate(table, posteriors, model).logs(), prior.ravel()
+        )
         before, merged = merged, posteriors.T.reshape(classes, -1, tasks).sum(axis=1).T
         if np.abs(merged - before).sum() < 2 * TOLERANCE * tasks:
             break

@@ -1,5 +1,4 @@
 import numpy as np
-import pandas as pd
 import pytest
 
 from kwspot.aggregation import AutoAggregator, DawidSkene
@@ -13,14 +12,8 @@ def test_beats_dawid_skene_when_workers_answer_little():
     assert error(AutoAggregator().fit_predict(answers), truth) < 0.7 * theirs
 
 
-def test_workers_who_err_together_do_not_outvote_the_rest():
-    rng = np.random.default_rng(0)
-    truth = rng.random(2000) < 0.25
-    tempting = rng.random(2000) < 0.2
-    seen = np.column_stack([truth | tempting] * 3 + [truth] * 6)
-    slips = rng.random(seen.shape) < [0.02] * 3 + [0.1] * 6
-    answers = pd.DataFrame(seen ^ slips).stack().rename_axis(["task", "worker"])
-    answers, truth = answers.reset_index(name="label"), pd.Series(truth)
+def test_beats_dawid_skene_on_real_workers_who_err_together(shared):
+    answers, truth = real(shared, "zc_us")
     theirs = error(DawidSkene().fit_predict(answers), truth)
     assert error(AutoAggregator().fit_predict(answers), truth) < 0.7 * theirs
 
