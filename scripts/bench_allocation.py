@@ -29,7 +29,8 @@ from kwspot.aggregation.allocation.policies import start_allocation
 from kwspot.aggregation.allocation.terms import Limits
 from kwspot.aggregation.keywords.methods import fit_keywords
 from kwspot.aggregation.scoring import calibration_error, is_right
-from kwspot.crowd.collection import collect, take
+from kwspot.aggregation.subsets import take
+from kwspot.crowd.collection import collect
 from kwspot.crowd.forecast import forecast
 from kwspot.crowd.simulator import (
     HUMAN,

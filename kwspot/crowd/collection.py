@@ -1,21 +1,18 @@
 """Collecting answers from simulated workers through an allocation, as the server does."""
 
-from dataclasses import dataclass, replace
-from typing import TypeVar
+from dataclasses import dataclass
 
 import numpy as np
 
 from kwspot.aggregation.allocation.base import Allocation
 from kwspot.aggregation.allocation.policies import start_allocation
 from kwspot.aggregation.allocation.terms import Limits, Policy, Stop
-from kwspot.aggregation.records import Answers, Flags, Ints, Labels, Tasks
+from kwspot.aggregation.records import Answers, Flags
 from kwspot.crowd.simulator import Simulation
 from kwspot.terms import Progress, no_progress
 
 IN_HAND = 2  # the page loads a worker's next task while they answer this one
 _COLUMNS = "worker", "task", "choice", "start", "end", "position"
-
-Record = TypeVar("Record", Tasks, Labels, Answers)
 
 
 @dataclass(frozen=True)
@@ -25,11 +22,6 @@ class Collection:
     answers: Answers  # in the order they were given
     dismissed: Flags  # (workers,) whose run was ended early
     allocation: Allocation
-
-
-def take(record: Record, rows: Ints | slice) -> Record:
-    """Those rows of each of the record's arrays."""
-    return replace(record, **{k: v[rows] for k, v in vars(record).items() if np.ndim(v)})
 
 
 def collect(

@@ -18,7 +18,8 @@ from kwspot.aggregation.keywords.auto.truths import choice_prior
 from kwspot.aggregation.keywords.layout import Layout, to_point, to_span
 from kwspot.aggregation.records import Answers, Floats, Labels, Tasks
 from kwspot.aggregation.scoring import is_right
-from kwspot.crowd.collection import collect, take
+from kwspot.aggregation.subsets import take
+from kwspot.crowd.collection import collect
 from kwspot.crowd.simulator import Crowd, Simulation, made_up_spans
 from kwspot.terms import NONE, Progress, no_progress
 

@@ -6,9 +6,10 @@ import numpy as np
 
 from kwspot.aggregation.allocation.terms import CrowdName, Limits, Policy
 from kwspot.aggregation.records import Labels, Tasks
-from kwspot.crowd.collection import collect, take
+from kwspot.aggregation.subsets import take
+from kwspot.crowd.collection import collect
 from kwspot.crowd.simulator import Simulation, find_crowd, made_up_truth
-from kwspot.errors import InputError, StrPath
+from kwspot.errors import InputError, KwspotError, StrPath
 from kwspot.study.gold import read_gold
 from kwspot.study.rehearsal import Truth, check_no_real_answers, store_rehearsal
 from kwspot.study.store import Study
@@ -69,6 +70,8 @@ def simulate(
             cause = "simulated workers need a truth, and no task has a key. Give one with --gold."
             raise InputError(study, cause)
 
+        if not limits.total(len(known)):
+            raise KwspotError("That budget buys no answer. Raise --per-task or --budget.")
         simulation = Simulation.draw(
             take(tasks.blind() if blind else tasks, known),
             take(labels, known),

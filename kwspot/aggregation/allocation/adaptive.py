@@ -13,7 +13,7 @@ from itertools import compress
 import numpy as np
 
 from kwspot.aggregation.allocation.base import Allocation
-from kwspot.aggregation.allocation.ranking import Ranking
+from kwspot.aggregation.allocation.ranking import Rankings
 from kwspot.aggregation.allocation.standings import FAIR_POWER, Standing, revise
 from kwspot.aggregation.allocation.terms import Limits
 from kwspot.aggregation.allocation.tracker import MOST_ANSWERS, Tracker
@@ -56,7 +56,7 @@ class AdaptiveAllocation(Allocation):
         self._fitted = 0  # how many answers the latest refit had
         self._new: list[tuple[int, int]] = []  # workers and tasks of answers not yet weighed
         self._luck = 1 + 0.01 * rng.random(len(tasks))  # breaks ties
-        self._rankings = [Ranking(tasks.language) for _ in CROWDING]
+        self._rankings = Rankings(tasks.language, len(CROWDING))
         self._scores = np.empty((len(tasks), len(CROWDING)))
         self._nones = np.zeros(len(tasks))  # each task's answers, times its chance of no keyword
         self._nones_served = 0.0
@@ -121,10 +121,10 @@ class AdaptiveAllocation(Allocation):
 
     def _choose(self, worker: int, known: Collection[int]) -> int | None:
         heard = self.runs[worker].heard
-        needed = self._rankings[TRUSTED].best(heard, known)
+        needed = self._rankings.best(heard, known, TRUSTED)
         if needed is None or (ranking := self._ranking_for(worker)) == TRUSTED:
             return needed
-        task = self._rankings[ranking].best(heard, known)
+        task = self._rankings.best(heard, known, ranking)
         return needed if task is None else task
 
     def _ranking_for(self, worker: int) -> int:
@@ -140,12 +140,10 @@ class AdaptiveAllocation(Allocation):
             return NO_KEYWORD if lot < NEWCOMERS_NONE else GRADING
         return TRUSTED if idle < TRUSTED_BELOW else HALF_TRUSTED
 
-    def _changed(self, task: int | Ints) -> None:
-        held = self.held[task]
-        scores = self._scores[task].T * np.power.outer(CROWDING, held)
-        scores = np.where(self.answered[task] + held < MOST_ANSWERS, scores, -np.inf)
-        for ranking, score in zip(self._rankings, scores, strict=True):
-            ranking[task] = score
+    def _changed(self, task: int) -> None:
+        held = int(self.held[task])
+        has_room = self.answered[task] + held < MOST_ANSWERS
+        self._rankings[task] = self._scores[task] * CROWDING**held if has_room else -np.inf
 
     def _adopt(self) -> None:
         """Take everything afresh from the tracker."""
@@ -179,9 +177,10 @@ class AdaptiveAllocation(Allocation):
         scores = gain[:, None] + np.outer(beliefs["power"], POWER_WEIGHT)
         scores[beliefs["none"] < 0.6, NO_KEYWORD] = -np.inf
         scores[np.logical_or(*self._states(tasks)), :GRADING] = -np.inf
-        scores[self.withdrawn[tasks]] = -np.inf
+        scores[self.withdrawn[tasks] | (self.answered[tasks] >= MOST_ANSWERS)] = -np.inf
         self._scores[tasks] = scores
-        self._changed(tasks)
+        scores[self.answered[tasks] + self.held[tasks] >= MOST_ANSWERS] = -np.inf
+        self._rankings[tasks] = scores * CROWDING ** self.held[tasks, None]
         nones = self.answered[tasks] * beliefs["none"]
         self._nones_served += float((nones - self._nones[tasks]).sum())
         self._nones[tasks] = nones

@@ -89,11 +89,13 @@ class Allocation(ABC):
         self, worker: int, task: int, choice: int, start: float, end: float, position: int
     ) -> None:
         """Take an answer, once, whether or not it was held. Values are as in `Answers`."""
-        self.release(worker, task)
-        self._hear(worker, task).answered += 1
+        run = self.runs[worker]
+        if task not in run.holding:
+            self.hold(worker, task)
+        run.holding.remove(task)
+        run.answered += 1
+        self.held[task] -= 1
         self.answered[task] += 1
-        self.spent += 1
-        self._changed(task)
 
     def snapshot(self) -> Callable[[], Any] | None:
         """A refit on the answers so far if one is due, to be run and its result given to `apply`.
@@ -124,7 +126,7 @@ class Allocation(ABC):
 
     @abstractmethod
     def _changed(self, task: int) -> None:
-        """Take note that a task was held, released, answered or withdrawn."""
+        """Take note that a task was held, released or withdrawn."""
 
     def _hear(self, worker: int, task: int) -> Run:
         run = self.runs[worker]

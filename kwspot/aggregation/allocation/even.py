@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from kwspot.aggregation.allocation.base import Allocation
-from kwspot.aggregation.allocation.ranking import Ranking
+from kwspot.aggregation.allocation.ranking import Rankings
 from kwspot.aggregation.allocation.terms import Limits
 from kwspot.aggregation.records import Answers, Flags, Ints, Tasks
 
@@ -18,10 +18,10 @@ class EvenAllocation(Allocation):
     ) -> None:
         super().__init__(tasks, answers, limits, rng)
         self._share = -(-self.budget // max(len(tasks), 1))
-        self._ranking = Ranking(tasks.language)
+        self._ranking = Rankings(tasks.language)
         # A random fraction breaks ties, so that the same workers do not keep meeting.
         lacking = np.flatnonzero(self.wanted())
-        self._ranking[lacking] = self.wanted()[lacking] + rng.random(len(lacking))
+        self._ranking[lacking] = (self.wanted()[lacking] + rng.random(len(lacking)))[:, None]
 
     def settled(self) -> Flags:
         return self.answered >= self._share

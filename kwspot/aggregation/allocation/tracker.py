@@ -16,6 +16,7 @@ from kwspot.aggregation.keywords.auto.crowd import BIAS, PRIOR, SPAM, Crowd
 from kwspot.aggregation.keywords.auto.model import fit_model
 from kwspot.aggregation.keywords.layout import Layout, to_point
 from kwspot.aggregation.records import Answers, Floats, Ints, Tasks
+from kwspot.aggregation.subsets import take
 from kwspot.terms import NONE
 
 _FIELDS = {"task": int, "worker": int, "choice": int, "start": float, "end": float, "position": int}
@@ -71,7 +72,10 @@ class Tracker:
     ) -> Self:
         """Start anew, once `sweeps` of `auto` have improved `crowd` on the answers."""
         columns = {name: answers[name].astype(kind) for name, kind in _FIELDS.items()}
-        layout = Layout.of(tasks, Answers(**columns, workers=int(answers["worker"].max()) + 1))
+        # Tasks without an answer say nothing of the crowd.
+        begun, columns["task"] = np.unique(columns["task"], return_inverse=True)
+        workers = int(answers["worker"].max()) + 1
+        layout = Layout.of(take(tasks, begun), Answers(**columns, workers=workers))
         return cls(tasks, fit_model(layout, crowd=crowd, sweeps=sweeps).crowd, answers, ratio)
 
     def add(
