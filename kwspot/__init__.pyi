@@ -1,5 +1,8 @@
+from .aggregation.allocation.terms import Costs as Costs
 from .aggregation.allocation.terms import Limits as Limits
 from .crowd.ingest import ingest as ingest
+from .crowd.planning import plan as plan
+from .crowd.planning import write_batch as write_batch
 from .crowd.prolific import import_demographics as import_demographics
 from .crowd.prolific import payment_list as payment_list
 from .crowd.rehearsal import simulate as simulate
@@ -9,6 +12,7 @@ from .demo.run import run_demo as run_demo
 from .errors import InputError as InputError
 from .errors import KwspotError as KwspotError
 from .export.formats import write_export as write_export
+from .labeling import label_table as label_table
 from .report.review import write_review as write_review
 from .report.summary import write_report as write_report
 from .study.build import build as build
