@@ -1,5 +1,8 @@
 """Preparing many recordings at once: on this machine's cores, or on a Dask cluster."""
 
+import os
+import threading
+import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError
 
@@ -26,9 +29,9 @@ def run_locally(jobs: Sequence[Job], *, cores: int | None = None) -> Outcomes:
         cores = joblib.cpu_count() if heavy else 1
     # The longest go first, so that no core is left with one of them at the end.
     order = sorted(range(len(jobs)), key=lambda number: -sizes[number])
-    # loky, unlike multiprocessing, does not import the caller's script again. Its workers must not
-    # outlast a build that was killed.
-    with joblib.parallel_config("loky", idle_worker_timeout=3):
+    # loky, unlike multiprocessing, does not import the caller's script again. Idle workers leave
+    # soon, and with them their memory.
+    with joblib.parallel_config("loky", idle_worker_timeout=3, initializer=_end_with_parent):
         pool = joblib.Parallel(max(min(cores, len(jobs)), 1), return_as="generator_unordered")
     try:
         yield from pool(joblib.delayed(_numbered)(number, jobs[number]) for number in order)
@@ -78,6 +81,18 @@ def run_on_cluster(jobs: Sequence[Job], scheduler: str) -> Outcomes:
                     "The workers cannot see the study's folder. Use one that they share."
                 )
             yield number, outcome
+
+
+def _end_with_parent() -> None:
+    """Stop this worker if the build is killed; else it would wait on it for ever."""
+    parent = os.getppid()
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _numbered(number: int, job: Job) -> tuple[int, Prepared]:
