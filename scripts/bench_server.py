@@ -137,7 +137,10 @@ def main():
         command = [sys.executable, "-m", "kwspot", "serve", folder, "--port", "0"]
         command += ["--access-key", "k", "--owner-secret", "s", "--allocation", given.allocation]
         began = time.perf_counter()
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        # In a session of its own, the server does not share one ration of CPU with its load.
+        with subprocess.Popen(
+            command, stdout=subprocess.PIPE, text=True, start_new_session=True
+        ) as server:
             try:
                 port = int(server.stdout.readline().rpartition(":")[2].partition("/")[0])
                 startup = time.perf_counter() - began

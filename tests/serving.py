@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from fastapi.testclient import TestClient
 
-from kwspot.aggregation.allocation.terms import Limits
+from kwspot.aggregation.allocation.terms import Costs, Limits
 from kwspot.audio.clips import write_clip
 from kwspot.crowd.server.app import create_app
 from kwspot.crowd.server.desk import Desk
@@ -65,7 +65,7 @@ def app_client(study, policy="even", *, abandon_after=600, invitation=None, **li
         rng = np.random.default_rng(0)
         desk = Desk(opened, policy, Limits(**limits), abandon_after=abandon_after, rng=rng)
         given = Invitation(access_key=KEY, owner_secret=SECRET, **invitation or {})
-        with TestClient(create_app(desk, settle(opened, given), hourly_pay=9)) as client:
+        with TestClient(create_app(desk, settle(opened, given), Costs())) as client:
             yield client
 
 

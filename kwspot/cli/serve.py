@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from kwspot.aggregation.allocation.terms import Limits
+from kwspot.aggregation.allocation.terms import Costs, Limits
 from kwspot.cli.common import Encoding, StudyFolder
 from kwspot.cli.simulate import Allocation, Budget, Confidence, PerTask, PerWorker
 from kwspot.crowd.server import terms
@@ -43,7 +43,10 @@ def serve(
     prolific: Annotated[bool, typer.Option("--prolific", help="Redirect to Prolific.")] = False,
     hourly_pay: Annotated[
         float, typer.Option(min=0, help="For the spend on your progress page.")
-    ] = terms.HOURLY_PAY,
+    ] = Costs.hourly_pay,
+    least_fee: Annotated[
+        float, typer.Option(min=0, help="Likewise: the least that a worker gets.")
+    ] = Costs.least_fee,
 ) -> None:
     """Serve the marking page and collect answers, until Ctrl-C.
 
@@ -76,7 +79,7 @@ def serve(
             redirect=redirect or (terms.PROLIFIC_REDIRECT if prolific else ""),
         ),
         abandon_after=abandon_after,
-        hourly_pay=hourly_pay,
+        costs=Costs(hourly_pay=hourly_pay, least_fee=least_fee),
         on_start=_announce,
     )
 

@@ -11,6 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 
+from kwspot.aggregation.allocation.terms import Costs
 from kwspot.crowd.server.api import worker_routes
 from kwspot.crowd.server.background import keep_refitting
 from kwspot.crowd.server.clerk import Clerk
@@ -32,7 +33,7 @@ HEADERS = [
 ]
 
 
-def create_app(desk: Desk, invitation: Invitation, *, hourly_pay: float) -> FastAPI:
+def create_app(desk: Desk, invitation: Invitation, costs: Costs) -> FastAPI:
     clerk = Clerk(desk)
 
     @asynccontextmanager
@@ -51,7 +52,7 @@ def create_app(desk: Desk, invitation: Invitation, *, hourly_pay: float) -> Fast
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.include_router(worker_routes(clerk, invitation))
-    app.include_router(owner_routes(clerk, invitation, hourly_pay=hourly_pay))
+    app.include_router(owner_routes(clerk, invitation, costs))
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
 
     @app.get("/")

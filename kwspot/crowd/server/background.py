@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
+import os
 import signal
+import sys
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -15,6 +17,7 @@ log = logging.getLogger("kwspot")
 
 POLL = 0.1  # seconds between asking the allocation whether a refit is due
 RETRY = 10  # seconds after a refit has failed
+NICENESS = 5
 
 
 class Sideline:
@@ -44,4 +47,6 @@ async def keep_refitting(desk: Desk) -> None:
 def _undisturbed(job: Callable[[], T]) -> T:
     # Ctrl-C reaches every process of the terminal, and only the server should act on it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform != "win32":  # where cores are few, requests come first
+        os.nice(max(NICENESS - os.nice(0), 0))
     return job()

@@ -9,6 +9,7 @@ from fastapi import APIRouter, Depends, Query, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
 
+from kwspot.aggregation.allocation.terms import Costs
 from kwspot.crowd.server.api import send_clip
 from kwspot.crowd.server.clerk import Clerk
 from kwspot.crowd.server.desk import Refusal
@@ -25,7 +26,7 @@ PLOTS_A_PAGE = 10
 LONGEST_TABLE = 200
 
 
-def owner_routes(clerk: Clerk, invitation: Invitation, *, hourly_pay: float) -> APIRouter:
+def owner_routes(clerk: Clerk, invitation: Invitation, costs: Costs) -> APIRouter:
     async def check_secret(secret: str) -> None:
         if not matches(secret, invitation.owner_secret):
             raise Refusal(403, "This is not the owner's link. `kwspot serve` prints it.")
@@ -53,7 +54,8 @@ def owner_routes(clerk: Clerk, invitation: Invitation, *, hourly_pay: float) -> 
             budget=desk.pool.budget,
             out=int(allocation.held.sum()),
             without_clips=desk.pool.clips.count(None),
-            hourly_pay=hourly_pay,
+            costs=costs,
+            spend=(overview.workers["minutes"] / 60 * costs.hourly_pay).clip(costs.least_fee).sum(),
             longest=LONGEST_TABLE,
         )
 

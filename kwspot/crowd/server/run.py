@@ -12,11 +12,11 @@ import filelock
 import numpy as np
 import uvicorn
 
-from kwspot.aggregation.allocation.terms import Limits, Policy
+from kwspot.aggregation.allocation.terms import Costs, Limits, Policy
 from kwspot.crowd.server.app import HEADERS, create_app
 from kwspot.crowd.server.desk import Desk
 from kwspot.crowd.server.invitation import settle
-from kwspot.crowd.server.terms import ABANDON_AFTER, HOURLY_PAY, PORT, Invitation, Serving
+from kwspot.crowd.server.terms import ABANDON_AFTER, PORT, Invitation, Serving
 from kwspot.errors import InputError, KwspotError, StrPath
 from kwspot.study.answers import count_answers
 from kwspot.study.store import Study
@@ -32,7 +32,7 @@ def serve(
     limits: Limits | None = None,
     invitation: Invitation | None = None,
     abandon_after: float = ABANDON_AFTER,
-    hourly_pay: float = HOURLY_PAY,
+    costs: Costs | None = None,
     on_start: Callable[[Serving], None] | None = None,
 ) -> None:
     """Collect answers until interrupted. `on_start` is given the links; port 0 takes a free one.
@@ -50,7 +50,7 @@ def serve(
             raise InputError(study, cause)
         invitation = settle(opened, invitation or Invitation())
         config = uvicorn.Config(
-            create_app(desk, invitation, hourly_pay=hourly_pay),
+            create_app(desk, invitation, costs or Costs()),
             access_log=False,  # it would hold IP addresses and ids
             log_level="error",
             proxy_headers=False,

@@ -6,7 +6,6 @@ MAX_BODY = 16_384  # bytes in a request
 MAX_ID = 200  # characters in a worker's id
 ABANDON_AFTER = 600  # seconds
 PORT = 8000
-HOURLY_PAY = 9.0
 
 PROLIFIC_REDIRECT = "https://app.prolific.com/submissions/complete?cc={code}"
 

@@ -4,7 +4,17 @@ from kwspot.crowd.rehearsal import simulate
 from kwspot.study.results import aggregate
 from kwspot.study.store import Study
 from kwspot.study.tables import results_table
-from tests.serving import CLICK, KEY, NONE, OWNER, Worker, app_client, make_served_study, number
+from tests.serving import (
+    CLICK,
+    KEY,
+    NONE,
+    OWNER,
+    Worker,
+    app_client,
+    make_served_study,
+    number,
+    query,
+)
 
 
 def text_of(page):
@@ -36,7 +46,10 @@ def test_progress_counts_real_answers_and_shows_no_real_id(tmp_path):
         assert "Answers 0 of a budget of 6" in text_of(client.get(f"{OWNER}/"))
         assert listed(client.get(f"{OWNER}/review")) == []
         Worker(client, "real-id", ["de"]).finish()
+        query(study, "UPDATE assignments SET closed = shown + 400")
+        Worker(client, "did nothing")
         text = text_of(client.get(f"{OWNER}/"))
+    assert "Spend 3.75 0.3 hours" in text  # 20 minutes at 9 an hour, and one least fee
     assert "Answers 3 of a budget of 6" in text
     assert "German 3 0 0 0 0 Russian 3 3 3 0 0" in text
     assert "de finished 3" in text

@@ -9,6 +9,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
+from kwspot.crowd.ingest import ingest
+from tests.factories import write
 from tests.serving import (
     CLICK,
     DURATION,
@@ -244,6 +246,28 @@ def test_by_keyboard_alone(at_first_task, stored):
     assert stored() == [(2, 0.29, 0.5)]
 
 
+def test_edges_can_be_set_while_it_plays_and_dragged_when_zoomed_in(at_first_task):
+    page = at_first_task()
+
+    def span():
+        return [
+            float(edge.get_attribute("aria-valuenow")) for edge in page.get_by_role("slider").all()
+        ]
+
+    page.evaluate(
+        "document.getElementById('play').click(); lastAudio.play().then(() => lastAudio.pause())"
+    )
+    for key, time in (("i", 0.1), ("o", 0.15)):
+        page.evaluate("(time) => { lastAudio.currentTime = time }", time)
+        page.keyboard.press(key)
+    assert span() == [0.1, 0.15]
+
+    button(page, "Zoom").click()
+    expect(page.locator("#view-end")).to_have_text("0.65 s")
+    drag(page, *CLICK, duration=0.65)
+    assert span() == pytest.approx(CLICK, abs=0.005)
+
+
 def test_by_touch_on_a_small_phone(at_first_task, stored):
     page = at_first_task(**PHONE)
     screen = page.context.new_cdp_session(page)
@@ -323,8 +347,9 @@ def test_a_wrong_key_a_refusal_and_a_screen_out(visit, served):
     assert query(served[0], "SELECT languages FROM workers WHERE name = 'typed-id'") == [("de|ru",)]
 
 
-def test_the_owner_accepts_and_corrects(visit, served):
-    Worker(served[1], "for the owner").finish()
+def test_the_owner_accepts_and_corrects(visit, served, tmp_path):
+    rows = "".join(f"secret-name-{n % 3},by-file-{n},a,0.3,0.4\n" for n in range(15))
+    ingest(served[0], write(tmp_path / "answers.csv", f"task,worker,word,start,end\n{rows}"))
     page = visit(f"{OWNER}/review")
     button(page, "Accept").first.click()
     see(page, "Accepted.")
