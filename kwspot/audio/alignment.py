@@ -24,11 +24,13 @@ class Alignment:
     """`spans` is (words, 2) in seconds; `confidences` is the chance that each span is right.
 
     `match` is the evidence for the text in nats a frame: about 2 if it is said, 0 if it is not.
+    `is_all` says that little other speech comes before or after the words.
     """
 
     spans: np.ndarray
     confidences: np.ndarray
     match: float
+    is_all: bool
 
 
 def chain(rendered: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
@@ -79,7 +81,10 @@ def align_clip(
     sums = np.cumsum([0, *scores[np.arange(len(path)), path]])
     fits = np.diff(sums[frames]).ravel() / lengths
     stretches = np.log(lengths / np.bincount(owners[owners >= 0]))
-    return Alignment(frames / FRAME_RATE, _confidences(fits, lengths, stretches, match), match)
+    confidences = _confidences(fits, lengths, stretches, match)
+    speech = heard @ PAUSE < -1
+    is_all = bool(speech[frames[0, 0] : frames[-1, 1]].sum() > 0.75 * speech.sum())
+    return Alignment(frames / FRAME_RATE, confidences, match, is_all)
 
 
 def _steering(guide: np.ndarray, owners: np.ndarray, frames: int) -> np.ndarray:
@@ -98,9 +103,11 @@ def _mean_score(scores: np.ndarray, path: np.ndarray, owners: np.ndarray) -> flo
 def _confidences(
     fits: np.ndarray, lengths: np.ndarray, stretches: np.ndarray, match: float
 ) -> np.ndarray:
-    """A word is surer if it fits well, is long, keeps the others' pace, and the text is right."""
+    """A word is surer if it fits well, is long, keeps the others' pace, and the text is right.
+
+    The weights are a logistic regression's on Common Voice clips with added noise and swapped
+    words, where a span was right if it agreed with the clean clip's.
+    """
     odd_pace = abs(stretches - np.average(stretches, weights=lengths))
-    global F
-    F = np.column_stack([fits, np.log(lengths), odd_pace, np.full(len(fits), min(match, 2))])
-    odds = fits + np.log(lengths) - odd_pace + min(match, 2) - 4
+    odds = 0.55 + 0.9 * fits + 0.2 * np.log(lengths) - 1.9 * odd_pace + 0.45 * min(match, 2)
     return 1 / (1 + np.exp(-odds))

@@ -4,6 +4,8 @@ Time 0 is where a player starts, which is what subtitles refer to: an encoder's 
 and a sound track that starts late or has holes is padded with silence.
 """
 
+import math
+import re
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,7 +27,9 @@ _BLOCK = 1 << 18  # samples resampled at once
 _HOLE = 0.06  # seconds; timestamps that jump by less are only rounded
 _MISSING = 0.25  # seconds that a whole file may fall short of its header
 # Playlists, which FFmpeg would follow to other files and hosts, are left out on purpose.
-_CONTAINERS = "wav,w64,flac,mp3,ogg,mov,matroska,aac,aiff,au,caf,nistsphere,avi,asf,mpeg,mpegts,flv"
+_CONTAINERS = (
+    "wav,w64,flac,mp3,ogg,mov,matroska,aac,aiff,amr,au,caf,nistsphere,avi,asf,mpeg,mpegts,flv"
+)
 
 
 def stream(path: StrPath) -> Iterator[np.ndarray]:
@@ -46,12 +50,9 @@ def stream(path: StrPath) -> Iterator[np.ndarray]:
                 yield to_int16(block)
     if not done:
         raise InputError(path, "holds no audio that can be decoded; copy or export it again")
-    if done / SAMPLE_RATE < 0.99 * declared - _MISSING:
-        raise InputError(
-            path,
-            f"is truncated: the audio stops at {done / SAMPLE_RATE:.1f} s of {declared:.1f} s; "
-            "copy or export it again",
-        )
+    if done / SAMPLE_RATE + origin < 0.99 * declared - _MISSING:
+        cause = f"is truncated: the audio stops at {done / SAMPLE_RATE:.1f} s"
+        raise InputError(path, f"{cause}; copy or export it again")
 
 
 def duration(path: StrPath) -> float:
@@ -87,13 +88,17 @@ def _open(path: StrPath) -> Iterator[InputContainer]:
 
 
 def _declared_duration(container: InputContainer, path: Path) -> float:
-    """The sound track's length by the file's own header, or 0 if that does not say."""
+    """The sound track's length by the file's own header, 0 if that does not say, inf if cut."""
     track = container.streams.audio[0]
     size = path.stat().st_size
     if track.duration and track.time_base:
         seconds = float(track.duration * track.time_base)
+    elif clock := re.fullmatch(r"(\d+):(\d+):(\d+\.\d+)", track.metadata.get("DURATION", "")):
+        seconds = 3600 * int(clock[1]) + 60 * int(clock[2]) + float(clock[3])  # Matroska
     else:
         seconds = (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0
+    if container.format.name == "ogg":
+        return 0 if _ends_with_whole_page(path) else math.inf
     if container.format.name == "wav":
         # FFmpeg measures what is left of a WAV file. One written to a pipe declares 2 GB or more.
         with path.open("rb") as file:
@@ -105,6 +110,14 @@ def _declared_duration(container: InputContainer, path: Path) -> float:
     ):
         return 0  # every byte is there, or the length is only a guess from the first frames
     return seconds
+
+
+def _ends_with_whole_page(ogg: Path) -> bool:
+    """Ogg states no length, but each page states its own size (RFC 3533)."""
+    with ogg.open("rb") as file:
+        file.seek(max(ogg.stat().st_size - 2**16, 0))
+        page = file.read().rpartition(b"OggS")[2]
+    return len(page) > 22 and len(page) >= 23 + page[22] + sum(page[23 : 23 + page[22]])
 
 
 def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:

@@ -11,7 +11,7 @@ from kwspot.audio.features import FRAME_RATE, mel_power
 from kwspot.audio.rendering import render
 
 _STRIDE = 2  # every other frame is enough, and four times as fast
-_SQUEEZE, _STRETCH = 2.0, 1.0  # nats for a rendered frame that gets no time, or one frame more
+_SQUEEZE, _STRETCH = 1.5, 1.5  # nats for a rendered frame that gets no time, or one frame more
 
 
 class Phrases:
@@ -51,7 +51,7 @@ def score_keywords(clips: Iterable[np.ndarray], keywords: Sequence[str], voice: 
         return np.zeros((sum(1 for _ in clips), 0))
     phrases = _keyword_phrases(tuple(keywords), voice)
     fits = np.array([phrases.search(clip)[0] for clip in clips]).reshape(-1, len(keywords))
-    return fits
+    return (fits + 0.5) * np.sqrt(phrases.lengths)  # a long word fits by chance less often
 
 
 @lru_cache(maxsize=4)  # a corpus of short clips asks for the same list with each

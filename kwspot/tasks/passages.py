@@ -18,12 +18,15 @@ from kwspot.tasks.spelling.romanize import pronounceable, voice_for
 from kwspot.tasks.subtitles import read_cues
 from kwspot.tasks.timing import MAX_OFFSET, Correction, Probe, find_correction
 from kwspot.tasks.words import split_words
+from kwspot.terms import Progress, no_progress
 
 NOT_SAID = "the text is not what is said"
 PAST_THE_END = "lies past the end of the audio"
 
+_SINGLE = 15.0  # seconds
 _PROBES = 40
 _PADS = (0.5, 2.0)  # seconds around a cue to look in, at first and if that fails
+_CHOICE = 0.4  # more evidence, for words that could pick their place among other speech
 _SILENT = 10 ** (-66 / 20)  # of full scale
 
 # Another aligner: from a clip and its words to `align_clip`'s guide.
@@ -56,6 +59,8 @@ def read_passages(source: Source, audio: Audio, on_skip: OnSkip) -> list[Passage
             passages.append(Passage(start, end, tuple(words), _written(text, words), row))
         else:
             on_skip(skip(source, "holds no speech", row))
+    if not passages:
+        raise InputError(source.text_file or source.path, "holds no words", source.row)
     return passages
 
 
@@ -63,6 +68,19 @@ def check_audible(audio: Audio) -> None:
     """Refuse a recording in which nothing can be heard."""
     if audio.peak < _SILENT:
         raise InputError(audio.path, "is silent. Check that the right track was exported.")
+
+
+def is_single(source: Source, audio: Audio) -> bool:
+    """Whether the recording is one utterance as it stands: short, and without subtitles."""
+    return not source.subtitles and audio.duration <= _SINGLE
+
+
+def past_the_end(source: Source, audio: Audio) -> InputError:
+    """The error for subtitles that all come after the audio."""
+    cause = (
+        f"every cue {PAST_THE_END} ({audio.duration:.1f} s). Check that the two belong together."
+    )
+    return InputError(source.text_file or source.path, cause)
 
 
 def skip(source: Source, cause: str, row: int | None, time: float | None = None) -> Skip:
@@ -80,7 +98,9 @@ class Listener:
         self.spoken = SPOKEN if self.voice == source.language else SPOKEN / 2
         self.correction: Correction | None = None
 
-    def align(self, passages: Sequence[Passage], on_skip: OnSkip) -> list[list[Passage]]:
+    def align(
+        self, passages: Sequence[Passage], on_skip: OnSkip, progress: Progress = no_progress
+    ) -> list[list[Passage]]:
         """The passages that are said, aligned, in runs between those that are not.
 
         Raises InputError if so few are said that the text must be some other recording's.
@@ -90,6 +110,7 @@ class Listener:
         runs: list[list[Passage]] = [[]]
         free, missed = 0.0, 0  # where the last word ended; words that are not said
         for passage in (piece for whole in passages for piece in self._pieces(whole)):
+            progress("Seconds aligned", int(free), int(self.audio.duration))
             if passage.start >= self.audio.duration:
                 on_skip(skip(self.source, PAST_THE_END, passage.row))
             elif found := self._find(passage, free):
@@ -101,6 +122,8 @@ class Listener:
                 runs.append([])
         if missed > 3 * sum(len(passage.words) for run in runs for passage in run):
             raise self._refusal()
+        if not any(runs):
+            raise past_the_end(self.source, self.audio)
         return [run for run in runs if run]
 
     def hear(self, words: Sequence[str], start: float, end: float) -> Alignment | None:
@@ -116,6 +139,8 @@ class Listener:
         for pad in _PADS:
             start, end = max(passage.start - pad, free), min(passage.end + pad, self.audio.duration)
             heard = self.hear(passage.words, start, end)
+            if heard and not heard.is_all and is_single(self.source, self.audio):
+                needed += _CHOICE
             if heard and heard.match >= needed:
                 first, last = heard.spans[0, 0], heard.spans[-1, 1]
                 best = replace(passage, start=first, end=last, heard=heard)
@@ -123,7 +148,7 @@ class Listener:
                     break
             if start <= free and end >= self.audio.duration:
                 break
-            needed = self.spoken + 0.4  # more room gives wrong words more chances
+            needed = self.spoken + _CHOICE
         return best
 
     def _corrected(self, passages: Sequence[Passage]) -> Sequence[Passage]:
@@ -176,7 +201,7 @@ class Listener:
         return InputError(
             source.text_file or source.path,
             f"{NOT_SAID} in {source.path.name}: it does not match the speech. It may be a "
-            f"translation, another recording's text, not in '{source.language}'{timing}. "
+            f"translation, another recording's text or in the wrong language{timing}. "
             "Give the spoken words.",
         )
 

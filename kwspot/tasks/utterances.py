@@ -14,14 +14,16 @@ from kwspot.tasks.passages import (
     Listener,
     Passage,
     check_audible,
+    is_single,
+    past_the_end,
     read_passages,
     skip,
 )
 from kwspot.tasks.skips import OnSkip, Skip
 from kwspot.tasks.sources import Source
 from kwspot.tasks.timing import Correction
+from kwspot.terms import Progress, no_progress
 
-WHOLE = 15.0  # seconds up to which a recording without subtitles is one utterance
 LONGEST_UNALIGNED = 30.0
 
 _CUE_PAUSE, _PHRASE_PAUSE = 0.08, 0.4  # seconds that make a break, between cues and without text
@@ -52,7 +54,9 @@ class Utterances:
     notes: tuple[str, ...] = ()
 
 
-def cut_utterances(source: Source, folder: Path, *, align: bool = True) -> Utterances:
+def cut_utterances(
+    source: Source, folder: Path, *, align: bool = True, progress: Progress = no_progress
+) -> Utterances:
     """Write a recording's clips to `folder` as 00000.wav and so on, and describe them.
 
     With `align`, the text is checked against the audio, its timing is corrected, and every word
@@ -67,8 +71,9 @@ def cut_utterances(source: Source, folder: Path, *, align: bool = True) -> Utter
         if not (source.subtitles or source.text):
             found = _at_pauses(audio)
         elif align:
-            runs = listener.align(read_passages(source, audio, skipped.append), skipped.append)
-            found = _aligned(audio, runs, whole=not source.subtitles and audio.duration <= WHOLE)
+            passages = read_passages(source, audio, skipped.append)
+            runs = listener.align(passages, skipped.append, progress)
+            found = _aligned(audio, runs, single=is_single(source, audio))
         else:
             passages = read_passages(source, audio, skipped.append)
             found = _as_timed(source, audio, passages, skipped.append)
@@ -79,9 +84,10 @@ def cut_utterances(source: Source, folder: Path, *, align: bool = True) -> Utter
     return Utterances(audio.duration, tuple(utterances), tuple(skipped), listener.correction)
 
 
-def _aligned(audio: Audio, runs: list[list[Passage]], *, whole: bool) -> Iterator[Utterance]:
+def _aligned(audio: Audio, runs: list[list[Passage]], *, single: bool) -> Iterator[Utterance]:
     for number, run in enumerate(runs):
         heard = [passage.heard for passage in run if passage.heard]
+        whole = single and heard[0].is_all
         spans = np.concatenate([each.spans for each in heard])
         confidences = np.concatenate([each.confidences for each in heard])
         words = [word for passage in run for word in passage.words]
@@ -124,6 +130,8 @@ def _as_timed(
             on_skip(skip(source, cause, passage.row))
         else:
             usable.append(passage)
+    if passages[0].start >= audio.duration:
+        raise past_the_end(source, audio)
     spans = np.reshape([(each.start, each.end) for each in usable], (-1, 2))
     for part in pauses.group(spans, pauses.gaps(spans) > -0.1):
         text = " ".join("".join(word for each in usable[part] for word in each.written).split())
