@@ -15,6 +15,7 @@ import kwspot
 from kwspot.aggregation.keywords.methods import fit_keywords
 from kwspot.aggregation.records import Labels, Tasks
 from kwspot.aggregation.scoring import calibration_error, is_right
+from kwspot.aggregation.subsets import take
 from kwspot.crowd.simulator import CROWDS, simulate_batch
 from kwspot.study.gold import read_gold
 from kwspot.study.store import Study
@@ -31,10 +32,7 @@ def build(speech: Path) -> tuple[Tasks, Labels]:
         with Study.open(folder) as study:
             tasks, gold = task_arrays(study), read_gold(study, speech / "gold")
     known = gold.choice != UNKNOWN
-    return (
-        Tasks(*(values[known] for values in vars(tasks).values())),
-        Labels(*(values[known] for values in vars(gold).values())),
-    )
+    return take(tasks, known), take(gold, known)
 
 
 def score(tasks: Tasks, gold: Labels, crowd: str, per_task: int, seeds: int) -> tuple[float, float]:

@@ -12,6 +12,7 @@ from kwspot.aggregation.keywords.layout import Layout
 from kwspot.aggregation.keywords.methods import fit_keywords
 from kwspot.aggregation.records import Answers, Tasks
 from kwspot.aggregation.scoring import calibration_error, iou, is_right
+from kwspot.aggregation.subsets import take
 from kwspot.crowd.simulator import HUMAN, PAPER, made_up_tasks, simulate_batch, with_keys
 from kwspot.terms import NONE, UNKNOWN
 
@@ -29,11 +30,6 @@ def study(crowd, rng, size=600, keywords=0.5, **options):
     tasks, truth = made_up_tasks(size, rng, keywords=keywords)
     answers, simulation = simulate_batch(tasks, truth, crowd, rng, **options)
     return tasks, answers, truth, simulation.habits
-
-
-def only(answers, kept):
-    columns = {name: array[kept] for name, array in vars(answers).items() if name != "workers"}
-    return replace(answers, **columns)
 
 
 def all_none(answers):
@@ -149,7 +145,7 @@ def test_keyed_tasks_grade_workers_for_the_rest(rng):
     mixed = replace(tasks, key=np.where(hidden, UNKNOWN, truth.choice))
     with_others, alone = (
         is_right(fit_keywords(*given).labels, truth)[hidden].mean()
-        for given in ((mixed, answers), (tasks, only(answers, hidden[answers.task])))
+        for given in ((mixed, answers), (tasks, take(answers, hidden[answers.task])))
     )
     assert with_others > alone + 0.01
 
@@ -157,7 +153,7 @@ def test_keyed_tasks_grade_workers_for_the_rest(rng):
 def test_a_keyword_that_nobody_located_has_no_span(rng):
     tasks, answers, truth, _ = study(HUMAN, rng, size=200)
     task = np.flatnonzero(truth.choice != NONE)[0]
-    fit = fit_keywords(replace(tasks, key=truth.choice), only(answers, answers.task != task))
+    fit = fit_keywords(replace(tasks, key=truth.choice), take(answers, answers.task != task))
     assert fit.labels.choice[task] == truth.choice[task]
     assert np.isnan(fit.labels.start[task])
     assert fit.presence[task] > 0.9

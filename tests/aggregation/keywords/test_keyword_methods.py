@@ -9,6 +9,7 @@ from kwspot.aggregation.keywords.layout import Layout
 from kwspot.aggregation.keywords.methods import fit_keywords
 from kwspot.aggregation.records import Answers, Tasks
 from kwspot.aggregation.scoring import is_right
+from kwspot.aggregation.subsets import take
 from kwspot.crowd.simulator import (
     HUMAN,
     PAPER,
@@ -45,8 +46,7 @@ def test_row_order_and_worker_numbers_do_not_matter(method, per_task):
     tasks, answers, *_ = study(HUMAN, per_task=per_task)
     rng = np.random.default_rng(1)
     order, renamed = rng.permutation(len(answers)), rng.permutation(answers.workers)
-    columns = {name: array[order] for name, array in vars(answers).items() if name != "workers"}
-    shuffled = replace(answers, **columns | {"worker": renamed[columns["worker"]]})
+    shuffled = take(replace(answers, worker=renamed[answers.worker]), order)
 
     first, second = (fit_keywords(tasks, given, method=method) for given in (answers, shuffled))
 
