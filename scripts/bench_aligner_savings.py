@@ -66,11 +66,12 @@ def main() -> None:
         )
         rows.append((without, with_aligner))
         print(f"| {per_task} | {without:.1f} | {with_aligner:.1f} | {calibration:.3f} |")
-    without, with_aligner = np.maximum.accumulate(rows).T
+    without, with_aligner = np.transpose(rows)
     print()
     for per_task in 10, 20:
-        needed = np.interp(without[ANSWERS.index(per_task)], with_aligner, ANSWERS)
-        print(f"With the aligner, {needed:.1f} answers a task match {per_task} without it.")
+        enough = np.compress(with_aligner >= without[ANSWERS.index(per_task)], ANSWERS)
+        needed = enough[0] if len(enough) else f"over {ANSWERS[-1]}"
+        print(f"With the aligner, {needed} answers a task match {per_task} without it.")
 
 
 if __name__ == "__main__":
