@@ -22,3 +22,4 @@ from .study.init import init as init
 from .study.results import aggregate as aggregate
 from .study.status import status as status
 from .tasks.spelling.romanize import romanize as romanize
+from .tasks.word_times import align as align

@@ -17,9 +17,10 @@ from kwspot.aggregation.keywords.baselines import spam_and_bias
 from kwspot.aggregation.keywords.layout import Layout
 from kwspot.aggregation.keywords.methods import fit_keywords
 from kwspot.aggregation.records import Answers, Fit, Floats, Ints, Labels
+from kwspot.aggregation.subsets import take
 from kwspot.crowd.simulator import CROWDS, Crowd, made_up_tasks, made_up_truth, simulate_batch
 from kwspot.report.figures import SPAMMER
-from kwspot.report.metrics import score, take
+from kwspot.report.metrics import score
 from kwspot.terms import NONE, KeywordMethod
 
 LANGUAGES = ("Arabic", "German", "Hindi", "Russian")

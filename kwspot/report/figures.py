@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from kwspot.aggregation.records import Flags, Labels
+from kwspot.aggregation.subsets import take
 from kwspot.report.evidence import KEYED, REVIEWED, Evidence
-from kwspot.report.metrics import mean, score, take
+from kwspot.report.metrics import mean, score
 from kwspot.study.options import words_of
 from kwspot.terms import NONE, UNKNOWN
 

@@ -14,10 +14,6 @@ from kwspot.terms import NONE
 _Z = 1.959964
 
 
-def take(labels: Labels, index: Ints) -> Labels:
-    return Labels(labels.choice[index], labels.start[index], labels.end[index])
-
-
 def interval(right: Flags, clusters: tuple[Ints, ...] = ()) -> list[float] | None:
     """Wilson's interval for the share that is right.
 

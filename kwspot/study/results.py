@@ -14,12 +14,18 @@ from kwspot.study.store import Study
 from kwspot.study.tasks import read_tasks, task_arrays
 from kwspot.terms import UNKNOWN, KeywordMethod, Progress, no_progress
 
+_COLUMNS: dict[str, type] = {
+    "choice": int,
+    **dict.fromkeys(["start", "end", "confidence", "presence"], float),
+}
+
 
 @dataclass(frozen=True)
 class Results:
     """A result for every task, and the estimates for every worker who answered."""
 
-    # By task id: choice, start, end, confidence, and review ("", "accepted" or "corrected").
+    # By task id: choice, start, end, confidence, presence (as in `Fit`), and review ("", "accepted"
+    # or "corrected").
     tasks: pd.DataFrame
     workers: pd.DataFrame  # by worker id: spam, bias and any other trait of the method's
     method: KeywordMethod
@@ -65,8 +71,8 @@ def current_results(study: Study) -> Results:
     with study.transaction(write=False):
         run = study.setting("aggregation", {"method": "auto", "blind": False})
         if is_fresh(study):
-            query = "SELECT choice, start, end, confidence FROM results ORDER BY task"
-            tasks = study.frame(query, choice=int, start=float, end=float, confidence=float)
+            query = f"SELECT {', '.join(_COLUMNS)} FROM results ORDER BY task"
+            tasks = study.frame(query, **_COLUMNS)
             query = "SELECT worker, trait, value FROM estimates"
             traits = study.frame(query, worker=int, trait=object, value=float)
             workers = traits.pivot(index="worker", columns="trait", values="value")
@@ -91,7 +97,9 @@ def _aggregate(
     fit = fit_keywords(arrays.blind() if blind else arrays, usable.answers, method=method)
     progress("Aggregating", 2, 3)
 
-    tasks = pd.DataFrame({**vars(fit.labels), "confidence": fit.confidence})
+    # The other methods' confidence is in the choice alone already.
+    presence = fit.confidence if fit.presence is None else fit.presence
+    tasks = pd.DataFrame({**vars(fit.labels), "confidence": fit.confidence, "presence": presence})
     workers = pd.DataFrame(
         {"spam": fit.spam, "bias": fit.bias, **fit.traits}, usable.workers.index.rename("worker")
     )
@@ -124,6 +132,6 @@ def _results(study: Study, tasks: pd.DataFrame, workers: pd.DataFrame, run: dict
         decided = np.flatnonzero(labels.choice[: len(tasks)] != UNKNOWN)
         for name, values in vars(labels).items():
             tasks.loc[decided, name] = values[decided]
-        tasks.loc[decided, ["confidence", "review"]] = (1.0, decision)
+        tasks.loc[decided, ["confidence", "presence", "review"]] = (1.0, 1.0, decision)
     facts = {name: run[name] for name in ("method", "blind", "simulated", "answers", "left_out")}
     return Results(tasks, workers.rename_axis(columns=None), **facts)

@@ -63,7 +63,8 @@ CREATE TABLE results (
     choice INTEGER NOT NULL,
     start REAL,
     end REAL,
-    confidence REAL NOT NULL
+    confidence REAL NOT NULL,
+    presence REAL                              -- the probability that the choice alone is right
 );
 
 CREATE TABLE estimates (

@@ -72,6 +72,7 @@ def results_table(study: Study, results: Results | None = None) -> pd.DataFrame:
             "task": tasks["name"],
             "word": words_of(tasks["options"], task, choice),
             **{name: rows[name].round(4) for name in ("start", "end", "confidence")},
+            "word_confidence": rows["presence"].round(4),
             "native": np.where(choice >= 0, words_of(tasks["native"], task, choice), ""),
             "language": tasks["language"],
             "review": rows["review"],
