@@ -34,7 +34,7 @@ def occurrences(source, folder, count, rng):
     return keywords, [(word, time) for word, time in said if word in keywords]
 
 
-def measure(source, folder, count, asr, rng):
+def measure(source, folder, count, rng):
     """For each level of spending: tasks, occurrences recalled, as many by chance, and all."""
     keywords, said = occurrences(source, folder / "truth", count, rng)
     (folder / "keywords.txt").write_text("\n".join(keywords), "utf-8")
@@ -45,7 +45,6 @@ def measure(source, folder, count, asr, rng):
             hidden,
             language=source.language,
             keywords=folder / "keywords.txt",
-            asr=asr,
             tasks_per_utterance=each,
             search_share=share,
         )
@@ -63,13 +62,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shared", type=Path, default=Path("../shared"))
     parser.add_argument("--keywords", type=int, default=40, help="in each language")
-    parser.add_argument("--asr", help="search Whisper's hypotheses instead")
     arguments = parser.parse_args()
     rng = np.random.default_rng(0)
     figures = {}
     for source in find_sources([arguments.shared / "speech" / "subtitled"]):
         with tempfile.TemporaryDirectory() as folder:
-            rows = measure(source, Path(folder), arguments.keywords, arguments.asr, rng)
+            rows = measure(source, Path(folder), arguments.keywords, rng)
             figures[source.language] = np.array(list(rows))
     print(f"| Tasks a clip | Tasks | {' | '.join(figures)} | All | Chance |")
     print("|---" * (len(figures) + 4) + "|")

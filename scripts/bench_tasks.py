@@ -46,10 +46,16 @@ def real_text(shared, language):
     return [utterance(split_words(cue.text, language), cue.end - cue.start) for cue in cues]
 
 
-def study(utterances, vocabulary, rng, *, closeness=None, control=False):
+def study(utterances, vocabulary, rng, *, closeness=None, listed=0, control=False):
     """Features (tasks, options, features), keys, and the distractors' likeness to the speech."""
     design = Design(closeness=closeness)
-    tasks = KeyedTasks(utterances, vocabulary, design, rng, lambda *_: None).of_any_words()
+    maker = KeyedTasks(utterances, vocabulary, design, rng, lambda *_: None)
+    if listed:
+        counts = Counter(vocabulary.word(word) for each in utterances for word in each.words)
+        common = [word for word, _ in counts.most_common() if vocabulary.suits(word)]
+        tasks = maker.of_listed_words(common[: 3 * listed : 3])
+    else:
+        tasks = maker.of_any_words()
     if control:
         pool = list(
             filter(vocabulary.suits, map(vocabulary.word, list(corpus(vocabulary.language))[:5000]))
@@ -136,7 +142,7 @@ def report(title, halves, rng, *, repeats=1, **settings):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shared", type=Path, default=Path("../shared"))
-    parser.add_argument("--tasks", type=int, default=2000, help="in each study")
+    parser.add_argument("--tasks", type=int, default=1000, help="in each study")
     parser.add_argument("--languages", nargs="+", default=LANGUAGES)
     arguments = parser.parse_args()
     rng = np.random.default_rng(0)
@@ -152,18 +158,15 @@ def main():
     report("Sampled, default", sampled, rng)
     report("Sampled, easy", sampled, rng, closeness=0.0)
     report("Sampled, hard", sampled, rng, closeness=1.0)
+    report("Sampled, a list of 30 keywords", sampled, rng, listed=30)
     report("Sampled, control", sampled, rng, control=True)
     if (arguments.shared / "speech").is_dir():
         texts = {
             language: real_text(arguments.shared, language) for language in arguments.languages
         }
         real = {language: (text[::2], text[1::2]) for language, text in texts.items()}
-        for title, settings in (
-            ("default", {}),
-            ("hard", {"closeness": 1.0}),
-            ("control", {"control": True}),
-        ):
-            report(f"Subtitles, {title}", real, rng, repeats=arguments.tasks // 50, **settings)
+        report("Subtitles, default", real, rng, repeats=arguments.tasks // 50)
+        report("Subtitles, control", real, rng, repeats=arguments.tasks // 50, control=True)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _ROUNDING = 1e-9
+_LIKE_LENGTH = 0.15  # as a share of the clip's
 
 
 def surplus(possible: NDArray[np.bool_], share: float, owed: float) -> int:
@@ -53,12 +54,18 @@ def choose_keyed(
     return chances > 0.5
 
 
-def nearest_in_length(wanted: list[float], durations: dict[int, float]) -> list[int]:
-    """For each `wanted` length, another key of `durations`, for as long as they last."""
-    free = sorted((duration, key) for key, duration in durations.items())
+def like_in_length(models: list[int], others: list[int], durations: list[float]) -> list[int]:
+    """For each of the clips `models`, a different one of `others` that is about as long.
+
+    Where none is left, the model stands for itself.
+    """
+    free = sorted(others, key=durations.__getitem__)
     chosen = []
-    for length in wanted[: len(free)]:
-        at = bisect.bisect(free, (length, 0))
+    for model in models:
+        at = bisect.bisect(free, durations[model], key=durations.__getitem__)
         either = range(max(at - 1, 0), min(at + 1, len(free)))
-        chosen.append(free.pop(min(either, key=lambda at: abs(free[at][0] - length)))[1])
+        miss, at = min(
+            ((abs(durations[free[n]] / durations[model] - 1), n) for n in either), default=(1, 0)
+        )
+        chosen.append(free.pop(at) if miss <= _LIKE_LENGTH else model)
     return chosen

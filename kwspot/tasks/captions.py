@@ -18,6 +18,7 @@ from kwspot.errors import InputError
 
 _CLOCK = r"(?:\d{1,4}:)?\d{1,2}:\d{1,2}(?:[.,:]\d{1,6})?"
 _TIMING = re.compile(rf"\s*({_CLOCK})\s*[-–—]+\s?>\s*({_CLOCK})(?![\d:])")
+_BROKEN = re.compile(r"\s*-?\d+:\S*\s*-->")  # meant as a timing
 _VTT_ASIDE = re.compile(r"NOTE\b|STYLE$|REGION$")
 _TTML_OFFSET = re.compile(r"([\d.]+)(h|ms|m|s|f|t)")
 
@@ -48,7 +49,7 @@ def _subrip(text: str) -> Iterator[Cue]:
     """SRT and WebVTT, which differ only in what may stand between cues."""
     lines = text.split("\n")
     is_vtt = text.lstrip().startswith("WEBVTT")
-    marks = [at for at, line in enumerate(lines) if "-->" in line or _TIMING.match(line)]
+    marks = [at for at, line in enumerate(lines) if _TIMING.match(line) or _BROKEN.match(line)]
     for at, following in zip(marks, [*marks[1:], len(lines)], strict=False):
         body = [line.strip() for line in lines[at + 1 : following]]
         if body and following < len(lines):

@@ -65,20 +65,20 @@ class KeyedTasks:
         by_letters = {word.letters: word for word in listed}
         longest = max(map(len, by_letters), default=0)
         plans: list[_Plan] = []
-        silent = {}
+        silent = []
         for number in range(len(self.utterances)):
             found = list(self._occurrences(number, by_letters, longest))
             plans += [(number, keyword) for keyword in self._markable(number, found)]
             if not found:
-                silent[number] = self._duration(number)
+                silent.append(number)
         keys = [keyword.word for _, keyword in plans if keyword]
         if not keys:
             return []
         missing = max(round((len(keys) - self.owed) / self._share) - len(keys), 0)
         models = list(islice(cycle(shuffled([number for number, _ in plans], self.rng)), missing))
-        chosen = balance.nearest_in_length([self._duration(model) for model in models], silent)
-        # Once every other clip is used, clips with a keyword are asked about other words too.
-        plans += [(number, None) for number in chosen + models[len(chosen) :]]
+        # A clip with a keyword is asked about other words too, if no clip without one is as long.
+        durations = list(map(self._duration, range(len(self.utterances))))
+        plans += [(number, None) for number in balance.like_in_length(models, silent, durations)]
         slots = len(plans) * self.design.options - len(keys)
         return self._dealt(plans, list(islice(cycle(shuffled(keys, self.rng)), slots)), listed)
 

@@ -7,13 +7,14 @@ import hashlib
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 from rapidfuzz import fuzz, process
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from kwspot.audio.clips import read_clip
 from kwspot.audio.recognition import UnknownToModelError, transcribe
@@ -61,6 +62,8 @@ class Prepared:
 
 
 _JSON = TypeAdapter(Prepared)
+# Sums, and so results, would depend on the number of threads. Finding the pools is slow.
+_thread_pools = cache(ThreadpoolController)
 
 
 def fingerprint(source: Source) -> str:
@@ -95,7 +98,7 @@ def prepare(job: Job) -> Prepared:
         return prepared
     shutil.rmtree(job.folder, ignore_errors=True)
     try:
-        with threadpool_limits(1, "blas"):  # sums, and so results, depend on the number of threads
+        with _thread_pools().limit(limits=1, user_api="blas"):
             prepared = replace(_listen(job), stamp=_stamp(job))
     except InputError as error:
         return Prepared(skipped=(Skip.of(error),))

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kwspot.tasks.balance import choose_keyed, nearest_in_length, surplus
+from kwspot.tasks.balance import choose_keyed, like_in_length, surplus
 
 
 @given(
@@ -37,5 +37,6 @@ def test_no_task_is_fated_by_its_rank():
     assert np.abs(np.mean(draws, axis=0) - 2 / 7).max() < 0.05
 
 
-def test_nearest_in_length_uses_each_once():
-    assert nearest_in_length([2, 2, 2, 2], {7: 1.0, 8: 2.1, 9: 5.0}) == [8, 7, 9]
+def test_each_other_clip_stands_in_once_and_only_for_one_of_its_length():
+    durations = [2.0, 1.0, 2.1, 1.8, 5.0]
+    assert like_in_length([0, 0, 0], [1, 2, 3, 4], durations) == [2, 3, 0]

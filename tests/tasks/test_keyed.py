@@ -154,13 +154,13 @@ def test_listed_words_and_phrases_are_found_wherever_they_are_said_once():
 
 def test_a_single_keyword_is_shown_where_it_is_absent_too():
     said = utterances(
-        [f"Kaninchen {sentence}" for sentence in SENTENCES["de"][:8]] + SENTENCES["de"][8:]
+        [f"{first} {rest}" for first in ("Kaninchen", "Vorgestern") for rest in SENTENCES["de"][:8]]
     )
     tasks, _ = make(said, listed=["kaninchen"])
     assert_valid(tasks, said)
     shown = Counter(word.native for task in tasks for word in task.options)
     assert shown["kaninchen"] == len(tasks) == 16
-    assert shown.most_common(4)[-1][1] >= 12  # and so are its companions
+    assert shown.most_common(4)[-1][1] >= 8  # and its companions recur with it
 
 
 PIECES = st.sampled_from(

@@ -74,6 +74,7 @@ def test_encoding_can_be_named(tmp_path):
         ("Er sagte: nein", "Er sagte: nein"),
         ("Um 10:30 ist 2 < 3", "Um 10:30 ist 2 < 3"),
         ("null", "null"),
+        ("Bonn --> Köln", "Bonn --> Köln"),
     ],
 )
 def test_only_speech_is_kept(tmp_path, written, spoken):
