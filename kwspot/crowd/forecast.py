@@ -10,13 +10,14 @@ import numpy as np
 from numpy.random import Generator
 
 from kwspot.aggregation.allocation.terms import Limits, Policy
+from kwspot.aggregation.allocation.tracker import WARM_SWEEPS, affordable_sweeps
 from kwspot.aggregation.keywords.auto import crowd as auto
 from kwspot.aggregation.keywords.auto.habits import STYLES
 from kwspot.aggregation.keywords.auto.model import fit_model
 from kwspot.aggregation.keywords.auto.tasks import aligner_marks
 from kwspot.aggregation.keywords.auto.truths import choice_prior
 from kwspot.aggregation.keywords.layout import Layout, to_point, to_span
-from kwspot.aggregation.records import Answers, Floats, Labels, Tasks
+from kwspot.aggregation.records import Answers, Floats, Ints, Labels, Tasks
 from kwspot.aggregation.scoring import is_right
 from kwspot.aggregation.subsets import take
 from kwspot.crowd.collection import collect
@@ -25,7 +26,6 @@ from kwspot.terms import NONE, Progress, no_progress
 
 SAMPLE = 2000  # tasks
 STEPS = np.array([0, 0.5, 1, 2, 3, 4, 5, 7, 10])  # answers a task at which it is scored
-WARM_SWEEPS = 8
 Z = 1.645  # 90% intervals
 
 
@@ -55,49 +55,42 @@ def forecast(
 
     The crowd is the one fitted to `answers`, or `default` if there are none.
     """
-    languages = int(tasks.language.max()) + 1
-    sample = _sample(tasks, rng)
-    limits = replace(limits, budget=round(STEPS[-1] * SAMPLE))
+    sample, budget = _sample(tasks, rng), round(STEPS[-1] * SAMPLE)
     if len(answers):
-        model = fit_model(Layout.of(tasks, answers))
-        simulation = _as_fitted(sample, model.crowd, limits.total(SAMPLE), rng)
-        sure = model.results().confidence
+        model = fit_model(Layout.of(tasks, answers), sweeps=affordable_sweeps(len(answers)))
+        simulation, sure = _as_fitted(sample, model.crowd, budget, rng), model.results().confidence
     else:
-        sample, truth = _draw_truth(sample, auto.PRIOR, rng)
-        simulation = Simulation.draw(sample, truth, default, workers=limits.total(SAMPLE), rng=rng)
+        truth = _draw_truth(sample, auto.PRIOR, rng)
+        simulation = Simulation.draw(*truth, default, workers=budget, rng=rng)
         sure = np.zeros(len(tasks))
+    limits = replace(limits, budget=budget)
     given = collect(simulation, rng, policy=policy, limits=limits, progress=progress).answers
-    confidence, accuracy, asked = _curves(simulation, given, languages)
 
-    count = np.bincount(answers.task, minlength=len(tasks))
-    workers = len(np.unique(answers.worker))
-    doubt = (workers + 8) ** -0.5  # relative, of how far an answer goes and of the error left
-    rows = np.empty((3, len(further), languages))
-    sizes = np.bincount(tasks.language)
-    for language in range(languages):
+    # Relative doubts: of how far an answer goes, and of the error that difficult tasks leave.
+    pace_doubt = (len(np.unique(answers.worker)) + 8) ** -0.5
+    floor_doubt = min(25 / np.sqrt(len(answers) + 1), 0.6)
+    paces = np.outer(np.exp([0, -Z * pace_doubt, Z * pace_doubt]), further)
+    begun, sizes = np.isin(np.arange(len(tasks)), answers.task), np.bincount(tasks.language)
+    reached, bought = np.empty((*paces.shape, len(sizes))), np.empty((len(further), len(sizes)))
+    for language, (confidence, accuracy, asked) in enumerate(_curves(simulation, given)):
         own = tasks.language == language
-        begun = own & (count > 0)
         worth = 0.0
-        if begun.any():
-            worth = np.interp(sure[begun].mean(), confidence[:, language], STEPS)
-            worth *= begun.sum() / own.sum()
-        reach = worth + np.outer(np.exp([0, -doubt, doubt]), further)
-        expected, worse, better = np.interp(reach, STEPS, accuracy[:, language])
-        if begun.any():
-            expected = np.maximum(expected * (further > 0), sure[own].mean())
-        bought = np.interp([worth, *reach[0]], STEPS, asked[:, language])
-        spread = np.hypot((better - worse) / 2, doubt * np.minimum(1 - expected, 0.1))
-        rows[:3, :, language] = expected, spread, (bought[1:] - bought[0]) * sizes[language]
-    weight = sizes / sizes.sum()
-    expected, spread = (np.c_[row, row @ weight] for row in rows[:2])
+        if (own & begun).any():
+            worth = np.interp(sure[own & begun].mean(), confidence, STEPS) * begun[own].mean()
+        ahead = np.interp(worth + paces, STEPS, accuracy) * (further > 0)
+        reached[..., language] = np.maximum(ahead, sure[own].mean())
+        totals = np.interp(worth + np.r_[0, further], STEPS, asked) * sizes[language]
+        bought[:, language] = totals[1:] - totals[0]
+
+    expected, slow, fast = (np.c_[rows, rows @ sizes / sizes.sum()] for rows in reached)
     luck = expected * (1 - expected) * (1 / np.r_[sizes, sizes.sum()] + 1 / SAMPLE)
-    margin = Z * np.sqrt(spread**2 + luck)
+    noise = Z * np.hypot(np.sqrt(luck), floor_doubt * np.minimum(1 - expected, 0.08))
     loads = np.bincount(np.bincount(given.worker))
     return Forecast(
         accuracy=expected,
-        low=np.maximum(expected - margin, 0),
-        high=np.minimum(expected + margin, 1),
-        answers=np.c_[rows[2], rows[2].sum(1)],
+        low=np.maximum(expected - np.hypot(expected - slow, noise), 0),
+        high=np.minimum(expected + np.hypot(fast - expected, noise), 1),
+        answers=np.c_[bought, bought.sum(1)],
         runs=loads / loads.sum(),
     )
 
@@ -131,7 +124,7 @@ def _draw_truth(tasks: Tasks, crowd: auto.Crowd, rng: Generator) -> tuple[Tasks,
 def _as_fitted(tasks: Tasks, fitted: auto.Crowd, workers: int, rng: Generator) -> Simulation:
     """Simulated workers and tasks that behave as `auto` found the real ones to."""
 
-    def draw(shares: Floats, size: int) -> Floats:
+    def draw(shares: Floats, size: int) -> Ints:
         """Indices in just these shares, so that the luck of the draw adds little."""
         edges = np.cumsum(shares) / shares.sum()
         return np.searchsorted(edges, (np.arange(size) * 0.6180339887 + rng.random()) % 1)
@@ -153,18 +146,18 @@ def _as_fitted(tasks: Tasks, fitted: auto.Crowd, workers: int, rng: Generator) -
     )
 
 
-def _curves(simulation: Simulation, answers: Answers, languages: int) -> Floats:
-    """(3, STEPS, languages) mean confidence, accuracy, and answers a task."""
+def _curves(simulation: Simulation, answers: Answers) -> Floats:
+    """(languages, 3, STEPS) mean confidence, accuracy, and answers a task."""
     tasks, crowd, curves = simulation.tasks, auto.PRIOR, []
-    sizes = np.bincount(tasks.language, minlength=languages)
+    sizes = np.bincount(tasks.language)
     for step in STEPS:
         first = take(answers, slice(round(step * SAMPLE)))
         first = replace(first, workers=int(first.worker.max(initial=0)) + 1)
         model = fit_model(Layout.of(tasks, first), crowd=crowd, sweeps=WARM_SWEEPS)
         crowd, fit = model.crowd, model.results()
         # Confidence tells languages apart with far less noise than their own accuracy would.
-        confidence = np.bincount(tasks.language, fit.confidence, languages) / sizes
+        confidence = np.bincount(tasks.language, fit.confidence) / sizes
         offset = is_right(fit.labels, simulation.truth).mean() - fit.confidence.mean()
-        asked = np.bincount(tasks.language[first.task], minlength=languages) / sizes
-        curves.append([confidence, np.clip(confidence + offset, 0, 1), asked])
-    return np.maximum.accumulate(curves).transpose(1, 0, 2)
+        asked = np.bincount(tasks.language[first.task], minlength=len(sizes)) / sizes
+        curves.append([confidence, np.clip(confidence + offset, 0, 0.999), asked])
+    return np.maximum.accumulate(curves).T

@@ -152,7 +152,7 @@ class Simulation:
         region = np.array([habits.region_start[worker], habits.region_end[worker]])
         spans = [
             shares * duration,
-            made_up_spans(duration, rng, typical=0.5, spread=0.5),
+            np.array(made_up_spans(duration, rng, typical=0.5, spread=0.5)),
             (region + 0.03 * (shares - 0.5)) * duration,
             (np.array([[0], [0.97]]) + 0.03 * shares) * duration,
         ]

@@ -35,10 +35,10 @@ def small_sample(monkeypatch):
 def test_a_pilot_forecasts_a_crowd_unlike_the_default():
     rng = np.random.default_rng(0)
     simulation = Simulation.draw(*made_up_tasks(1500, rng), PAPER, workers=2000, rng=rng)
-    answers = collect(simulation, rng, limits=Limits(per_task=7)).answers
-    pilot = take(answers, slice(len(answers) // 5))
+    answers = collect(simulation, rng, limits=Limits(per_task=10)).answers
+    pilot = take(answers, slice(3000))
     pilot = replace(pilot, workers=pilot.worker.max() + 1)
-    told = forecast.forecast(simulation.tasks, pilot, np.array([5.6]), HUMAN, rng, limits=Limits())
+    told = forecast.forecast(simulation.tasks, pilot, np.array([8]), HUMAN, rng, limits=Limits())
     reached = is_right(fit_keywords(simulation.tasks, answers).labels, simulation.truth).mean()
     assert told.accuracy[0, -1] == pytest.approx(reached, abs=0.03)
 

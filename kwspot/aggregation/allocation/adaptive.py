@@ -16,9 +16,13 @@ from kwspot.aggregation.allocation.base import Allocation
 from kwspot.aggregation.allocation.ranking import Rankings
 from kwspot.aggregation.allocation.standings import FAIR_POWER, Standing, revise
 from kwspot.aggregation.allocation.terms import Limits
-from kwspot.aggregation.allocation.tracker import MOST_ANSWERS, Tracker
+from kwspot.aggregation.allocation.tracker import (
+    MOST_ANSWERS,
+    WARM_SWEEPS,
+    Tracker,
+    affordable_sweeps,
+)
 from kwspot.aggregation.keywords.auto.crowd import SPAM
-from kwspot.aggregation.keywords.auto.model import SWEEPS
 from kwspot.aggregation.records import Answers, Flags, Ints, Tasks
 from kwspot.terms import NONE
 
@@ -34,10 +38,12 @@ TRUSTED_BELOW, GRADED_FROM = 0.12, 0.45  # a worker's chance of being of no use
 LEAST_NONE, LEAST_KEYWORD = 0.34, 0.43
 NEWCOMERS_NONE = 0.15  # the chance of a task without one, at least, while a worker is graded
 
+# Only second opinions show how often words are missed and sound-alikes marked. So for the first
+# answers of a study, a task with a credible mark is put to several listeners, whatever its gain.
+SURVEY, SURVEY_LISTENERS = 1200, 4
 GIVE_UP = 20  # listeners on a task that is still not settled
 REWEIGHED = 50  # the latest tasks of a worker who looks different; a refit sees to the rest
 REFIT_GROWTH, REFIT_LEAST = 1.5, 150  # a refit is due at this many times the answers, plus these
-WARM_SWEEPS = 8
 
 
 class AdaptiveAllocation(Allocation):
@@ -81,9 +87,10 @@ class AdaptiveAllocation(Allocation):
             return None
         is_warm = tracker.size < 3 * (self._fitted + REFIT_LEAST)
         self._fitted = size = tracker.size
+        sweeps = WARM_SWEEPS if is_warm else affordable_sweeps(size)
         # Answers are only ever appended, so a view of them is safe to share.
         state = tracker.model.crowd, tracker.answers[:size], tracker.ratio[:size].copy()
-        return partial(Tracker.refitted, self.tasks, *state, WARM_SWEEPS if is_warm else SWEEPS)
+        return partial(Tracker.refitted, self.tasks, *state, sweeps)
 
     def apply(self, refit: Tracker) -> None:
         since = self._tracker.answers[refit.size : self._tracker.size]
@@ -174,6 +181,8 @@ class AdaptiveAllocation(Allocation):
     def _score(self, tasks: Ints) -> None:
         beliefs = self._tracker.beliefs[tasks]
         gain = np.maximum(beliefs["gain"], 1e-6) * self._luck[tasks]
+        if self._fitted < min(SURVEY, 0.8 * len(self.tasks)):
+            gain += 0.3 * (beliefs["power"] > 0.15) * (beliefs["listeners"] < SURVEY_LISTENERS)
         scores = gain[:, None] + np.outer(beliefs["power"], POWER_WEIGHT)
         scores[beliefs["none"] < 0.6, NO_KEYWORD] = -np.inf
         scores[np.logical_or(*self._states(tasks)), :GRADING] = -np.inf

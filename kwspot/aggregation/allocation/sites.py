@@ -77,7 +77,7 @@ class SiteModel:
         credit = weight * np.vstack([aligned, as_word[order]])
         same = word[:ANCHORS, None] == word
         gaps = centre[:ANCHORS, None] - centre, length[:ANCHORS, None] - length
-        later = ~np.tri(*same.shape[:2], dtype=bool)[..., None]
+        later = 1 - np.tri(*same.shape[:2])[..., None]
         support = rate[..., None] * np.minimum(same * later * weight * self._around(*gaps), 1e6)
 
         silence = self._shares * (1 - rate * attentive).prod(1)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from kwspot.aggregation.allocation.beliefs import BELIEF, believe
 from kwspot.aggregation.allocation.sites import ANCHORS, SiteModel
 from kwspot.aggregation.keywords.auto.crowd import BIAS, PRIOR, SPAM, Crowd
-from kwspot.aggregation.keywords.auto.model import fit_model
+from kwspot.aggregation.keywords.auto.model import SWEEPS, fit_model
 from kwspot.aggregation.keywords.layout import Layout, to_point
 from kwspot.aggregation.records import Answers, Floats, Ints, Tasks
 from kwspot.aggregation.subsets import take
@@ -24,6 +24,8 @@ ANSWER = np.dtype([(name, "i4" if kind is int else "f4") for name, kind in _FIEL
 MOST_ANSWERS = 40  # that are weighed on one task
 CELLS = 12_000  # pairs of answers at a time
 SURE = 1e-6
+WARM_SWEEPS = 8  # of `auto`, from a crowd that was fitted to most of the same answers
+EFFORT = 3_000_000  # answers × sweeps; beyond it, a rougher fit is better than a wait
 
 # By type of worker, the chances to listen, to spam a word, and to spam "none".
 _ACTS = np.stack([1 - SPAM, SPAM * (1 - BIAS), SPAM * BIAS])
@@ -71,7 +73,9 @@ class Tracker:
         cls, tasks: Tasks, crowd: Crowd, answers: NDArray[np.void], ratio: Floats, sweeps: int
     ) -> Self:
         """Start anew, once `sweeps` of `auto` have improved `crowd` on the answers."""
-        columns = {name: answers[name].astype(kind) for name, kind in _FIELDS.items()}
+        columns: dict[str, Any] = {
+            name: answers[name].astype(kind) for name, kind in _FIELDS.items()
+        }
         # Tasks without an answer say nothing of the crowd.
         begun, columns["task"] = np.unique(columns["task"], return_inverse=True)
         workers = int(answers["worker"].max()) + 1
@@ -106,7 +110,7 @@ class Tracker:
             self._update(some)
 
     def _update(self, tasks: Ints) -> None:
-        table = self._rows[tasks, : self._count[tasks].max()].T
+        table = self._rows[tasks, : self._count[tasks].max()].T.astype(np.intp)
         given = table >= 0
         rows, answers = table[given], self.answers[table]
         worker, choice = answers["worker"][given], np.where(given, answers["choice"], NONE)
@@ -133,6 +137,11 @@ class Tracker:
     def _credit(self, worker: NDArray[Any], likelihood: Floats) -> None:
         cells = worker[:, None] * len(SPAM) + np.arange(len(SPAM))
         np.add.at(self._logs.ravel(), cells.ravel(), np.log(likelihood).ravel())
+
+
+def affordable_sweeps(answers: int) -> int:
+    """How many sweeps of `auto` to spend on a fit from the prior."""
+    return int(np.clip(EFFORT // answers, WARM_SWEEPS, SWEEPS))
 
 
 def _grown(array: NDArray[Any], size: int) -> NDArray[Any]:

@@ -136,11 +136,10 @@ def test_answers_that_arrive_during_a_refit_are_kept():
     job = pickle.dumps(allocation.snapshot())
     record(allocation, take(done.answers, slice(4000, None)))
     allocation.apply(pickle.loads(pickle.dumps(pickle.loads(job)())))
-    whole = resume(simulation, done.answers, confidence=0.9)
-    whole.apply(whole.snapshot()())
     before = resume(simulation, take(done.answers, slice(4000)), confidence=0.9)
-    assert np.mean(allocation.settled() == whole.settled()) > 0.9
-    assert np.mean(before.settled() == whole.settled()) < 0.8
+    before.apply(before.snapshot()())
+    late = np.unique(done.answers.task[4000:])
+    assert allocation.settled()[late].mean() > before.settled()[late].mean() + 0.3
 
 
 def test_five_hundred_identical_marks_on_one_task_stay_finite():
