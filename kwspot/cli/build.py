@@ -58,7 +58,7 @@ def build(
         ),
     ] = None,
     corpus: Annotated[
-        Path | None, typer.Option(help="A text or word list to take distractors from.")
+        Path | None, typer.Option(help="A text or word list to use as the corpus.")
     ] = None,
     align: Annotated[
         bool, typer.Option(help="Check the text against the audio, and correct its timing.")

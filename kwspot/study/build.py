@@ -11,6 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from textwrap import shorten
 
 import numpy as np
 
@@ -29,6 +30,7 @@ from kwspot.tasks.sources import Source, find_sources
 from kwspot.tasks.vocabulary import Vocabulary
 from kwspot.terms import NONE, UNKNOWN, Progress, no_progress
 
+_NOTE_WIDTH = 300
 _RANKED_PER_OPTION = 3  # keywords that are too alike cannot share a task, so some more are kept
 
 
@@ -89,7 +91,7 @@ def build(
 
     Each utterance with text gives `tasks_per_utterance` tasks of `options` words, and `none_share`
     of the tasks have no keyword. `closeness`, from 0 to 1, makes distractors sound ever more like
-    the clip's words; `corpus` is a text to take them from.
+    the clip's words; `corpus` is a text to use in place of the built-in one.
 
     `keywords` is a list of the only words to ask about. Audio without text needs it, or `asr` (a
     Whisper model's hub name or folder, or "auto"), and gives tasks with no key; `search_share`
@@ -143,6 +145,7 @@ def build(
             )
         write_skipped(folder, skipped)
     notes = [f"{job.source.path.name}: {note}" for job in tasks for note in prepared[job].notes]
+    notes += _not_found(listed, tasks)
     return Built(_counts(tasks), len(tasks), len(jobs) - len(new), tuple(skipped), tuple(notes))
 
 
@@ -155,6 +158,17 @@ def _counts(tasks: Mapping[Job, list[Task]]) -> dict[str, Counts]:
     for job, made in tasks.items():
         keys[job.source.language] += [task.key for task in made]
     return {code: Counts.of(keys[code]) for code in keys}
+
+
+def _not_found(listed: Mapping[str, tuple[str, ...]], tasks: Mapping[Job, list[Task]]) -> list[str]:
+    """A note on the listed keywords that the text gave no task for."""
+    told = [job for job in tasks if job.source.has_text]
+    sought = {
+        word for code in {job.source.language for job in told} for word in listed.get(code, ())
+    }
+    found = {task.keyword.word.native for job in told for task in tasks[job] if task.keyword}
+    missing = shorten(", ".join(sorted(sought - found)), _NOTE_WIDTH)
+    return [f"Keywords not found in the text: {missing}"] if missing else []
 
 
 def _generator(seed: int, language: str, *more: int) -> np.random.Generator:
@@ -182,11 +196,9 @@ def _vocabularies(
 
 
 def _model(asr: StrPath | None) -> str | None:
-    if not asr:
-        return None
-    return str(
-        Path(asr).absolute() if Path(asr).is_dir() else DEFAULT_MODEL if asr == "auto" else asr
-    )
+    if asr and Path(asr).is_dir():
+        return str(Path(asr).absolute())
+    return DEFAULT_MODEL if asr == "auto" else str(asr) if asr else None
 
 
 def _job(
@@ -221,7 +233,9 @@ def _prepare(
         for model in {job.asr for job in left if job.asr and not scheduler}:
             check_model(model)
         progress("Listening", len(done), len(jobs))
-        outcomes = run_on_cluster(left, scheduler) if scheduler else run_locally(left, cores=cores)
+        outcomes = (
+            run_on_cluster(left, scheduler) if scheduler else run_locally(left, cores, progress)
+        )
         for number, outcome in outcomes:
             done[left[number]] = outcome
             progress("Listening", len(done), len(jobs))

@@ -9,6 +9,7 @@ from concurrent.futures import BrokenExecutor, CancelledError
 from kwspot.errors import KwspotError, MissingExtraError
 from kwspot.tasks.preparation import Job, Prepared, prepare
 from kwspot.tasks.skips import Skip
+from kwspot.terms import Progress
 
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 120  # how long a cluster may be without workers
@@ -19,8 +20,11 @@ _WORTH_PROCESSES = 6 * 2**20  # bytes of media; less is done sooner than process
 Outcomes = Iterator[tuple[int, Prepared]]
 
 
-def run_locally(jobs: Sequence[Job], *, cores: int | None = None) -> Outcomes:
+def run_locally(jobs: Sequence[Job], cores: int | None, progress: Progress) -> Outcomes:
     """Use `cores` processes, by default all, and none for a job too small to repay them."""
+    if len(jobs) == 1:  # it may be hours long, so it reports its own progress
+        yield 0, prepare(jobs[0], progress)
+        return
     import joblib
 
     sizes = [job.source.path.stat().st_size for job in jobs]
@@ -32,7 +36,7 @@ def run_locally(jobs: Sequence[Job], *, cores: int | None = None) -> Outcomes:
     # loky, unlike multiprocessing, does not import the caller's script again. Idle workers leave
     # soon, and with them their memory.
     with joblib.parallel_config("loky", idle_worker_timeout=3, initializer=_end_with_parent):
-        pool = joblib.Parallel(max(min(cores, len(jobs)), 1), return_as="generator_unordered")
+        pool = joblib.Parallel(min(cores, len(jobs)), return_as="generator_unordered")
     try:
         yield from pool(joblib.delayed(_numbered)(number, jobs[number]) for number in order)
     except BrokenExecutor as error:

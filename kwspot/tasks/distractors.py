@@ -10,6 +10,7 @@ word of the same length and frequency.
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -64,6 +65,7 @@ class Deck:
         """One more distractor for a clip, unlike all that is `spoken` and the other `options`."""
         offered = Words(options)
 
+        @cache  # a short keyword list makes a deck of few words
         def fits(word: Word) -> bool:
             return not (spoken.resemble(word) or offered.resemble(word))
 

@@ -28,6 +28,7 @@ from kwspot.tasks.sources import Source
 from kwspot.tasks.spelling.romanize import pronounceable, romanize, voice_for
 from kwspot.tasks.utterances import Utterance, cut_utterances
 from kwspot.tasks.words import split_words
+from kwspot.terms import Progress, no_progress
 
 _SAVED = "prepared.json"
 _VERSION = version("kwspot")
@@ -92,14 +93,14 @@ def saved(job: Job) -> Prepared | None:
     return None
 
 
-def prepare(job: Job) -> Prepared:
+def prepare(job: Job, progress: Progress = no_progress) -> Prepared:
     """Cut, check and search one recording. If it cannot be used, the outcome says why."""
     if prepared := saved(job):  # a cluster repeats what a dead worker had finished
         return prepared
     shutil.rmtree(job.folder, ignore_errors=True)
     try:
         with _thread_pools().limit(limits=1, user_api="blas"):
-            prepared = replace(_listen(job), stamp=_stamp(job))
+            prepared = replace(_listen(job, progress), stamp=_stamp(job))
     except InputError as error:
         return Prepared(skipped=(Skip.of(error),))
     except (MissingExtraError, UnknownToModelError) as error:
@@ -122,9 +123,9 @@ def _stamp(job: Job) -> str:
     return hashlib.sha256(repr(made_from).encode()).hexdigest()
 
 
-def _listen(job: Job) -> Prepared:
+def _listen(job: Job, progress: Progress) -> Prepared:
     source = job.source
-    cut = cut_utterances(source, job.folder, align=job.align)
+    cut = cut_utterances(source, job.folder, align=job.align, progress=progress)
     notes = (*([str(cut.correction)] if cut.correction else []), *cut.notes)
     prepared = Prepared(
         cut.duration, tuple(cut.utterances), skipped=tuple(cut.skipped), notes=notes

@@ -138,6 +138,7 @@ def test_keywords_give_keys_where_there_is_text_and_none_where_there_is_not(tmp_
     built = build(tmp_path / "study", tmp_path, language="de", keywords=keywords)
     counts, tasks = built.languages["de"], tasks_of(tmp_path / "study")
     assert counts.keyword == counts.none >= 3
+    assert "zitrone" in built.notes[-1]
     unkeyed = tasks[tasks["key"] == UNKNOWN]
     assert set("|".join(unkeyed["native"]).split("|")) <= set(words)
     assert set(unkeyed["text"]) == {""}
@@ -169,6 +170,11 @@ def test_a_hypothesis_is_never_a_key(shared, tmp_path):
         for text, options in zip(said, tasks["native"], strict=True)
     ]
     assert sum(heard) >= 3
+    words = "garden window beautiful elephant morning kitchen yellow mountain river pencil"
+    listed = write(tmp_path / "list" / "words.txt", words.replace(" ", "\n"))
+    options = {"language": "en", "asr": "openai/whisper-tiny", "keywords": listed, "options": 1}
+    build(tmp_path / "listed", copies[0], **options)
+    assert list(tasks_of(tmp_path / "listed")["native"]) == ["beautiful"]
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_study(talks, reference, tmp_path):
