@@ -43,7 +43,8 @@ NEWCOMERS_NONE = 0.15  # the chance of a task without one, at least, while a wor
 SURVEY, SURVEY_LISTENERS = 1200, 4
 GIVE_UP = 20  # listeners on a task that is still not settled
 REWEIGHED = 50  # the latest tasks of a worker who looks different; a refit sees to the rest
-REFIT_GROWTH, REFIT_LEAST = 1.5, 150  # a refit is due at this many times the answers, plus these
+REFIT_LEAST = 150  # answers between refits
+CROWD_KNOWN = 30_000  # answers, after which refits are rarer
 
 
 class AdaptiveAllocation(Allocation):
@@ -83,7 +84,8 @@ class AdaptiveAllocation(Allocation):
 
     def snapshot(self) -> Callable[[], Tracker] | None:
         tracker = self._tracker
-        if tracker.size < REFIT_GROWTH * self._fitted + REFIT_LEAST:
+        growth = 1.5 if self._fitted < CROWD_KNOWN else 2.5
+        if tracker.size < growth * self._fitted + REFIT_LEAST:
             return None
         is_warm = tracker.size < 3 * (self._fitted + REFIT_LEAST)
         self._fitted = size = tracker.size
