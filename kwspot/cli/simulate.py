@@ -95,6 +95,9 @@ def plan(
     allocation: Allocation = "adaptive",
     per_worker: PerWorker = Limits.per_worker,
     confidence: Confidence = Limits.confidence,
+    afresh: Annotated[
+        bool, typer.Option("--afresh", help="Plan as if there were no answers yet.")
+    ] = False,
     blind: Blind = False,
     seed: Seed = 0,
     output: Annotated[
@@ -103,7 +106,6 @@ def plan(
 ) -> None:
     """Forecast accuracy against answers, hours and money."""
     from kwspot.crowd.planning import plan
-    from kwspot.files.tables import write_table
 
     costs = Costs(
         hourly_pay=hourly_pay, least_fee=least_fee, answering=answering, briefing=briefing
@@ -116,11 +118,13 @@ def plan(
             per_worker=per_worker,
             confidence=confidence,
             costs=costs,
+            afresh=afresh,
             blind=blind,
             seed=seed,
+            output=output,
             progress=progress,
         )
-    basis = f"the default crowd ({crowd}), as there are no answers yet"
+    basis = f"the default crowd ({crowd}), before any answers"
     if found.answers:
         kind = "simulated answers" if found.simulated else "answers"
         basis = f"the crowd fitted to {found.answers:,} {kind} from {found.workers:,} workers"
@@ -152,8 +156,8 @@ def plan(
                 )
             )
         typer.echo()
-    if output:
-        write_table(found.table.round(4).assign(source="simulated"), output)
+    if found.simulated:
+        typer.echo("This carries on from a rehearsal. To plan the real study, add --afresh.")
 
 
 @app.command()
@@ -171,4 +175,4 @@ def batch(
     typer.echo(f"Wrote {output}: {done.tasks:,} tasks want {done.answers:,} more answers.")
     typer.echo(f"Tasks settled: {done.settled:,}; left for review: {done.hopeless:,}.")
     if done.simulated:
-        typer.echo("The answers so far are simulated.")
+        typer.echo("The answers so far are simulated, so this list is not one to buy answers for.")

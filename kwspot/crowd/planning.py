@@ -8,11 +8,13 @@ import pandas as pd
 
 from kwspot.aggregation.allocation.policies import start_allocation
 from kwspot.aggregation.allocation.terms import MAX_PER_TASK, Costs, CrowdName, Limits, Policy
+from kwspot.aggregation.subsets import take
 from kwspot.crowd.forecast import forecast
 from kwspot.crowd.simulator import find_crowd
 from kwspot.errors import InputError, StrPath
 from kwspot.files.tables import write_table
 from kwspot.study.answers import usable_answers
+from kwspot.study.destinations import check_destination
 from kwspot.study.labels import read_labels
 from kwspot.study.store import Study
 from kwspot.study.tables import tasks_table
@@ -53,28 +55,34 @@ def plan(
     per_worker: int = Limits.per_worker,
     confidence: float = Limits.confidence,
     costs: Costs | None = None,
+    afresh: bool = False,
     blind: bool = False,
     seed: int = 0,
+    output: StrPath | None = None,
     progress: Progress = no_progress,
 ) -> Plan:
     """Forecast accuracy against answers, hours and money. The study is not changed.
 
-    `crowd` stands in for the workers until the study has answers to fit them to.
+    `crowd` stands in for the workers until the study has answers to fit them to, or if `afresh`
+    sets those aside. The table is also written to `output`, if given.
     """
     costs, limits = costs or Costs(), Limits(per_worker=per_worker, confidence=confidence)
     with Study.open(study) as opened, opened.transaction(write=False):
         table, usable, simulated = read_tasks(opened), usable_answers(opened), opened.simulated
         tasks = task_arrays(opened, table)
+        if output:
+            check_destination(opened, Path(output))
+    answers = take(usable.answers, slice(0 if afresh else None))
     if not len(tasks):
         raise InputError(study, "the study has no tasks. Add some with `kwspot build` or `init`.")
-    in_hand = len(usable.answers) / len(tasks)
+    in_hand = len(answers) / len(tasks)
     budgets = BUDGETS[in_hand + 0.05 < BUDGETS]
     if len(budgets) < 3:
         budgets = np.r_[budgets, max(np.floor(in_hand), BUDGETS[-1]) + np.array([2, 5])]
     budgets = np.r_[[in_hand] * bool(in_hand), budgets]
     found = forecast(
         tasks.blind() if blind else tasks,
-        usable.answers,
+        answers,
         budgets - in_hand,
         find_crowd(crowd),
         np.random.default_rng(seed),
@@ -96,7 +104,10 @@ def plan(
     codes = [*sorted(set(table["language"])), "all"]
     index = pd.MultiIndex.from_product([codes, budgets], names=["language", "per_task"])
     rows = pd.DataFrame({name: values.T.ravel() for name, values in columns.items()}, index)
-    return Plan(rows.reset_index(), len(usable.answers), len(usable.workers), simulated)
+    rows = rows.reset_index()
+    if output:
+        write_table(rows.round(4).assign(source="simulated"), output)
+    return Plan(rows, len(answers), len(np.unique(answers.worker)), simulated and not afresh)
 
 
 def write_batch(
@@ -114,6 +125,7 @@ def write_batch(
     per_task = MAX_PER_TASK if allocation == "adaptive" else Limits.per_task
     with Study.open(study) as opened, opened.transaction(write=False):
         tasks, usable, simulated = task_arrays(opened), usable_answers(opened), opened.simulated
+        check_destination(opened, Path(output))
         table = tasks_table(opened, Path(output).parent)
         decided = [
             read_labels(opened, kind).choice != UNKNOWN for kind in ("accepted", "corrected")

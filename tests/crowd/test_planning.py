@@ -15,6 +15,7 @@ from kwspot.crowd.collection import collect
 from kwspot.crowd.planning import plan, write_batch
 from kwspot.crowd.rehearsal import simulate
 from kwspot.crowd.simulator import HUMAN, PAPER, Simulation, made_up_tasks
+from kwspot.errors import InputError
 from kwspot.study.labels import decide
 from kwspot.study.results import aggregate
 from kwspot.study.store import Study
@@ -75,6 +76,14 @@ def test_with_answers_it_starts_from_where_the_study_stands(tmp_path):
     assert (found.answers, now["per_task"], now["cost"]) == (7, 7 / 4, 0)
     assert now["accuracy"] == pytest.approx(aggregate(study).tasks["confidence"].mean())
     assert found.table.notna().all(axis=None)
+    assert plan(study, afresh=True).answers == 0
+
+
+def test_neither_command_writes_over_the_study(tmp_path):
+    study = make_study(tmp_path, answers=ANSWERS)
+    for command in plan, write_batch:
+        with pytest.raises(InputError, match="needs this for itself"):
+            command(study, output=study / "study.db")
 
 
 def test_a_batch_lists_the_doubtful_tasks_and_gives_no_key_away(tmp_path):
