@@ -16,14 +16,14 @@ LONGEST = 40  # seconds aligned in one piece; memory grows with the square of th
 SPOKEN = 0.45  # the `match` from which a text is taken to be what is said
 
 _UNREADABLE = 8  # frames that stand for a word that eSpeak passes over
-_GUIDE = 8.0  # nats a frame for following a guide
+_GUIDE = 12.0  # nats a frame for following a guide
 
 
 @dataclass(frozen=True)
 class Alignment:
     """`spans` is (words, 2) in seconds; `confidences` is the chance that each span is right.
 
-    `match` is the evidence for the text in nats a frame: about 2 if it is said, 0 if it is not.
+    `match` is the evidence for the text as a whole: about 3 if it is said, below 0 if it is not.
     `is_all` says that little other speech comes before or after the words.
     """
 
@@ -49,7 +49,7 @@ def word_frames(said: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Given each frame's word or -1, the words that occur and their (first, last + 1) frames."""
     frames = np.flatnonzero(said >= 0)
     words, firsts, counts = np.unique(said[frames], return_index=True, return_counts=True)
-    return words, np.column_stack([frames[firsts], frames[firsts] + counts])
+    return words, np.column_stack([frames[firsts], frames[firsts + counts - 1] + 1])
 
 
 def align_clip(
@@ -72,19 +72,17 @@ def align_clip(
     _, frames = word_frames(owners[path])
     lengths = np.diff(frames).ravel()
 
-    # Any text earns some score, above all a short one. The same words backwards show how much.
-    states, reverse = chain([word[::-1] for word in reversed(rendered)])
-    backwards = heard @ states.T
-    chance = max(_mean_score(backwards, warp(backwards, reverse < 0), reverse), -0.5)
-    match = _mean_score(scores, path, owners) - 0.5 * chance - 5 / float(lengths.sum()) ** 0.5
+    gains = scores[np.arange(len(path)), path]
+    speech = heard @ PAUSE < -1
+    extent = slice(frames[0, 0], frames[-1, 1])
+    coverage = speech[extent].sum() / max(speech.sum(), 1)
+    regret = (scores.max(axis=1) - gains)[owners[path] >= 0].mean()
+    match = _match(gains[extent].sum(), lengths.sum(), regret, coverage)
 
-    sums = np.cumsum([0, *scores[np.arange(len(path)), path]])
-    fits = np.diff(sums[frames]).ravel() / lengths
+    fits = np.diff(np.cumsum([0, *gains])[frames]).ravel() / lengths
     stretches = np.log(lengths / np.bincount(owners[owners >= 0]))
     confidences = _confidences(fits, lengths, stretches, match)
-    speech = heard @ PAUSE < -1
-    is_all = bool(speech[frames[0, 0] : frames[-1, 1]].sum() > 0.75 * speech.sum())
-    return Alignment(frames / FRAME_RATE, confidences, match, is_all)
+    return Alignment(frames / FRAME_RATE, confidences, match, bool(coverage > 0.75))
 
 
 def _steering(guide: np.ndarray, owners: np.ndarray, frames: int) -> np.ndarray:
@@ -93,11 +91,13 @@ def _steering(guide: np.ndarray, owners: np.ndarray, frames: int) -> np.ndarray:
     return np.float32(_GUIDE) * inside
 
 
-def _mean_score(scores: np.ndarray, path: np.ndarray, owners: np.ndarray) -> float:
-    """The score for each frame of a word. Unwritten speech between the words counts against it."""
-    said = np.flatnonzero(owners[path] >= 0)
-    frames = np.arange(said[0], said[-1] + 1)
-    return float(scores[frames, path[frames]].sum() / len(said))
+def _match(gain: float, frames: int, regret: float, coverage: float) -> float:
+    """The score for each frame of the words, less three signs that it was luck.
+
+    A short text fits by chance more often. A wrong one has sounds that would fit better out of
+    order (`regret`), and tends to cover only part of the speech.
+    """
+    return float(1 + gain / frames - 5 / frames**0.5 - 0.5 * regret - 2 * (1 - coverage))
 
 
 def _confidences(

@@ -43,7 +43,7 @@ class Audio:
 @contextmanager
 def open_audio(path: StrPath, *, scratch: StrPath | None = None) -> Iterator[Audio]:
     """Decode a recording once. A long one goes to a nameless file in the folder `scratch`."""
-    with SpooledTemporaryFile(_IN_MEMORY, dir=scratch and str(scratch)) as samples:
+    with SpooledTemporaryFile(_IN_MEMORY, dir=str(scratch) if scratch else None) as samples:
         peak = 0
         for block in stream(path):
             samples.write(block.tobytes())

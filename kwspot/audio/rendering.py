@@ -1,6 +1,7 @@
-"""What words should sound like: eSpeak NG's rendering, as mel spectra cut at the word boundaries."""
+"""What words should sound like: eSpeak NG's speech, as mel spectra cut between the words."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -37,4 +38,4 @@ def _render_phrase(words: Sequence[str], voice: str) -> list[np.ndarray]:
         starts[word] = min(starts[word], round(event.time * FRAME_RATE))
     starts[-1] = len(power)
     starts = np.minimum.accumulate(starts[::-1])[::-1]
-    return [power[a:b][kept[a:b]] for a, b in zip(starts, starts[1:], strict=False)]
+    return [power[a:b][kept[a:b]] for a, b in pairwise(starts)]

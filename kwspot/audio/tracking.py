@@ -16,9 +16,9 @@ from kwspot.audio.rendering import render
 
 _WINDOW, _UNSETTLED = 20, 2  # seconds; words near a window's end wait for the next one
 _AHEAD, _FAR_AHEAD = 3_000, 15_000  # rendered frames that a window is compared with
-_DOUBT = 0.3  # nats a frame, so that words which merely resemble the speech lose to a pause
+_DOUBT = 0.6  # nats a frame, so that words which merely resemble the speech earn nothing
 _FEW, _WORD = 4, 0.6  # words, and the seconds that one takes at most
-_TO_GO_ON, _TO_JUMP = 60, 250  # nats of evidence for the next words, and for later ones
+_TO_GO_ON, _TO_JUMP = 120, 500  # nats of evidence for the next words, and for later ones
 
 
 def track(audio: Audio, start: float, end: float, words: Sequence[str], voice: str) -> np.ndarray:
@@ -65,10 +65,12 @@ def _find(samples: np.ndarray, rendered: list[np.ndarray]) -> tuple[np.ndarray, 
     """The run of words that the samples hold, if any, and their spans."""
     states, owners = chain(rendered)
     scores = hear(mel_power(samples)) @ states.T
-    scores -= _DOUBT
-    scores[:, owners < 0] = 0  # any pause may hold speech that the text skips
-    path = warp(scores, owners < 0, open_ended=True)
+    scores -= np.float32(_DOUBT) * (owners >= 0)
+    path = warp(scores, owners < 0, local=True)
     found, frames = word_frames(owners[path])
-    evidence = scores[np.arange(len(path)), path].sum()
-    enough = len(found) and evidence > (_TO_JUMP if found[0] > 2 else _TO_GO_ON)
+    gains = scores[np.arange(len(path)), path][owners[path] >= 0]
+    if len(found) and found[0] > _FEW:  # a wrong jump would lose all the text before it
+        enough = gains.sum() > _TO_JUMP and gains.mean() > 1
+    else:
+        enough = gains.sum() > _TO_GO_ON
     return (found, frames / FRAME_RATE) if enough else (found[:0], frames[:0])

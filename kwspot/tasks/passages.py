@@ -23,10 +23,11 @@ from kwspot.terms import Progress, no_progress
 NOT_SAID = "the text is not what is said"
 PAST_THE_END = "lies past the end of the audio"
 
-_SINGLE = 15.0  # seconds
+_BRIEF, _SINGLE = 1.5, 15.0  # seconds
 _PROBES = 40
 _PADS = (0.5, 2.0)  # seconds around a cue to look in, at first and if that fails
-_CHOICE = 0.4  # more evidence, for words that could pick their place among other speech
+_FASTEST = 60  # letters a second; nobody says more, so such a text is not even rendered
+_LONGEST_WORD = 100  # letters
 _SILENT = 10 ** (-66 / 20)  # of full scale
 
 # Another aligner: from a clip and its words to `align_clip`'s guide.
@@ -95,7 +96,7 @@ class Listener:
         self.source, self.audio, self.guide = source, audio, guide
         self.voice = voice_for(source.language)
         # A stand-in voice is further from the speech, even when the text is right.
-        self.spoken = SPOKEN if self.voice == source.language else SPOKEN / 2
+        self.spoken = SPOKEN if self.voice == source.language else SPOKEN - 0.9
         self.correction: Correction | None = None
 
     def align(
@@ -106,7 +107,7 @@ class Listener:
         Raises InputError if so few are said that the text must be some other recording's.
         """
         if self.source.subtitles:
-            passages = self._corrected(passages)
+            passages = self._corrected(_joined(passages))
         runs: list[list[Passage]] = [[]]
         free, missed = 0.0, 0  # where the last word ended; words that are not said
         for passage in (piece for whole in passages for piece in self._pieces(whole)):
@@ -128,6 +129,8 @@ class Listener:
 
     def hear(self, words: Sequence[str], start: float, end: float) -> Alignment | None:
         """Align words with one stretch of the recording, however badly they fit it."""
+        if sum(map(len, words)) > _FASTEST * (end - start):
+            return None
         start = round(max(start, 0), 2)
         samples = self.audio.read(start, end)
         guide = self.guide(samples, words, self.source.language) if self.guide else None
@@ -135,20 +138,17 @@ class Listener:
         return heard and replace(heard, spans=heard.spans + start)
 
     def _find(self, passage: Passage, free: float) -> Passage | None:
-        needed, best = self.spoken, None
+        best = None
         for pad in _PADS:
             start, end = max(passage.start - pad, free), min(passage.end + pad, self.audio.duration)
             heard = self.hear(passage.words, start, end)
-            if heard and not heard.is_all and is_single(self.source, self.audio):
-                needed += _CHOICE
-            if heard and heard.match >= needed:
+            if heard and heard.match >= self.spoken:
                 first, last = heard.spans[0, 0], heard.spans[-1, 1]
                 best = replace(passage, start=first, end=last, heard=heard)
                 if passage.start - pad + 0.05 < first and last < passage.end + pad - 0.05:
                     break
             if start <= free and end >= self.audio.duration:
                 break
-            needed = self.spoken + _CHOICE
         return best
 
     def _corrected(self, passages: Sequence[Passage]) -> Sequence[Passage]:
@@ -188,7 +188,7 @@ class Listener:
                     yield _part(passage, first + part.start, first + part.stop, *times)
 
     def _spoken(self, words: Sequence[str]) -> list[str]:
-        return [pronounceable(word, self.source.language) for word in words]
+        return [pronounceable(word[:_LONGEST_WORD], self.source.language) for word in words]
 
     def _render(self, words: Sequence[str]) -> list[np.ndarray]:
         return render(self._spoken(words), self.voice)
@@ -204,6 +204,19 @@ class Listener:
             f"translation, another recording's text or in the wrong language{timing}. "
             "Give the spoken words.",
         )
+
+
+def _joined(passages: Sequence[Passage]) -> list[Passage]:
+    """Add to each brief cue the one that follows it closely: a word or two prove too little."""
+    joined = list(passages[:1])
+    for new in passages[1:]:
+        old = joined[-1]
+        if old.end - old.start < _BRIEF and new.start - old.end < _PADS[0]:
+            words, written = old.words + new.words, old.written + new.written
+            joined[-1] = Passage(old.start, max(old.end, new.end), words, written, old.row)
+        else:
+            joined.append(new)
+    return joined
 
 
 def _part(passage: Passage, first: int, stop: int, start: float, end: float) -> Passage:

@@ -9,6 +9,7 @@ import numpy as np
 
 from kwspot.audio.alignment import SPOKEN, align_clip
 from kwspot.audio.clips import Audio
+from kwspot.audio.pauses import gaps
 from kwspot.audio.search import Phrases
 
 MAX_OFFSET = 120  # seconds
@@ -20,7 +21,8 @@ _BLOCK = 60  # seconds searched at once
 _FOUND = 1.0  # the fit from which a search's best place is worth a vote
 _OUTSIDE = 0.1  # the share of cues whose speech may overrun them
 _SLACK = 0.15  # seconds by which subtitles may be off and yet be left alone
-_OVERRUN = 0.5  # seconds by which speech may stick out of a well-timed cue
+_EARLIEST = 0.4  # seconds by which the tightest cues may open before their speech
+_OVERRUN = 0.4  # seconds by which speech may stick out of a well-timed cue
 
 _Time = TypeVar("_Time", float, np.ndarray)
 
@@ -87,9 +89,16 @@ def _anchors(audio: Audio, probes: Sequence[Probe], guess: Correction) -> np.nda
     for probe in probes:
         start, end = max(guess.apply(probe.start) - _PAD, 0), guess.apply(probe.end) + _PAD
         found = align_clip(audio.read(start, end), probe.rendered)
-        if found and found.match > SPOKEN + 0.4:
-            anchors.append((probe.start, probe.end, *(start + found.spans.ravel()[[0, -1]])))
+        if found and found.match > SPOKEN:
+            anchors.append((probe.start, probe.end, *(start + _extent(found.spans))))
     return np.reshape(anchors, (-1, 4))
+
+
+def _extent(spans: np.ndarray) -> np.ndarray:
+    """From the first word to the last, less a stray one that may sit on a neighbour's speech."""
+    phrases = np.split(spans, np.flatnonzero(gaps(spans) > 0.6)[1:])
+    solid = [phrase for phrase in phrases if np.ptp(phrase) > 0.8] or phrases
+    return np.array([solid[0][0, 0], solid[-1][-1, 1]])
 
 
 def _search(audio: Audio, probes: Sequence[Probe]) -> Correction | None:
@@ -100,7 +109,7 @@ def _search(audio: Audio, probes: Sequence[Probe]) -> Correction | None:
         distance = abs(start + _BLOCK / 2 - written)
         near = np.flatnonzero(distance < _BLOCK + MAX_OFFSET + MAX_DRIFT * written)
         if len(near):
-            phrases = Phrases([probes[at].rendered for at in near])
+            phrases = Phrases([probes[at].rendered for at in near.tolist()])
             fits, ends = phrases.search(audio.read(start, start + _BLOCK + 10))
             # Where speech is repeated, the nearest saying is the likeliest.
             fits -= 0.1 * np.log1p(abs(start + ends - written[near]) / 10)
@@ -137,6 +146,7 @@ def _fit(anchors: np.ndarray) -> Correction:
     latest = np.quantile(shifts[..., 0], _OUTSIDE, axis=1)
     earliest = np.quantile(shifts[..., 1], 1 - _OUTSIDE, axis=1)
     room = np.hstack([shifts[..., 0] - latest[:, None], earliest[:, None] - shifts[..., 1]])
+    room = room.clip(min=-_OVERRUN)
     loss = np.maximum(_OUTSIDE * room, (_OUTSIDE - 1) * room).mean(axis=1) + 0.005
     # A likelihood-ratio test: drift must earn its place, and more so at an unusual rate.
     oddness = np.concatenate([[0, 4, 6, 6, 4, 6, 6], np.full(len(others), 9)])
@@ -144,4 +154,4 @@ def _fit(anchors: np.ndarray) -> Correction:
     rate, low, high = rates[chosen], earliest[chosen], latest[chosen]
     if rate == 1 and min(low, high) - _SLACK <= 0 <= max(low, high) + _SLACK:
         return Correction()
-    return Correction(round(float(max((low + high) / 2, high - 0.5)), 3), float(rate))
+    return Correction(round(float(max((low + high) / 2, high - _EARLIEST)), 3), float(rate))

@@ -51,7 +51,6 @@ class Utterances:
     utterances: tuple[Utterance, ...]
     skipped: tuple[Skip, ...]
     correction: Correction | None
-    notes: tuple[str, ...] = ()
 
 
 def cut_utterances(

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from os import PathLike
 from pathlib import Path
 from typing import Literal
 
@@ -54,7 +55,7 @@ def align(
     names a CTC model, and implies that aligner.
     """
     skipped: list[Skip] = []
-    media = [media] if isinstance(media, str | Path) else media
+    media = [media] if isinstance(media, str | PathLike) else media
     sources = find_sources(media, language=language, encoding=encoding, on_skip=skipped.append)
     with_ctc = sources and (aligner == "ctc" or model)
     guide = partial(_cores, CtcModel(model or DEFAULT_MODEL)) if with_ctc else None
