@@ -17,7 +17,7 @@ from kwspot.terms import NONE
 
 MIN_SECONDS = 0.2  # a shorter word is hard to hear, and harder to mark
 MIN_LISTED_SECONDS = 0.1  # for a word that the user asked for
-SURE = 0.5  # the aligner's confidence from which a word is preferred
+LIKELY, SURE = 0.5, 0.9  # the aligner's confidence from which a word is used, and preferred
 _ADJOINING = 0.5  # seconds between clips below which a word could spill from one to the other
 
 # An utterance's number, and the keyword to ask about or None.
@@ -118,7 +118,7 @@ class KeyedTasks:
             keyword
             for at, word in enumerate(words)
             if self.vocabulary.suits(word)
-            and _lasts(keyword := self._keyword(number, word, at, at), MIN_SECONDS)
+            and _is_clear(keyword := self._keyword(number, word, at, at), MIN_SECONDS)
             and not Words(before + words[:at] + words[at + 1 :] + after).resemble(word)
         ]
         # Unlisted words are often names, whose spelling may not match how they are said.
@@ -159,8 +159,8 @@ class KeyedTasks:
             others = words[:first] + words[last + 1 :]
             if counts[word] > 1 or any(word.letters in other.letters for other in others):
                 self.on_drop(number, "says a keyword more than once")
-            elif not _lasts(keyword, MIN_LISTED_SECONDS):
-                self.on_drop(number, "says a keyword too briefly to mark")
+            elif not _is_clear(keyword, MIN_LISTED_SECONDS):
+                self.on_drop(number, "says a keyword too briefly or unclearly to mark")
             else:
                 yield keyword
 
@@ -191,5 +191,8 @@ class KeyedTasks:
         return Words(before + self._words(number) + after)
 
 
-def _lasts(keyword: Keyword, seconds: float) -> bool:
-    return keyword.start is None or keyword.end is None or keyword.end - keyword.start >= seconds
+def _is_clear(keyword: Keyword, seconds: float) -> bool:
+    """Whether it lasts that long and is likely where the aligner says. Unaligned words pass."""
+    if keyword.start is None or keyword.end is None or keyword.confidence is None:
+        return True
+    return keyword.end - keyword.start >= seconds and keyword.confidence >= LIKELY

@@ -126,7 +126,7 @@ def _stamp(job: Job) -> str:
 def _listen(job: Job, progress: Progress) -> Prepared:
     source = job.source
     cut = cut_utterances(source, job.folder, align=job.align, progress=progress)
-    notes = (*([str(cut.correction)] if cut.correction else []), *cut.notes)
+    notes = (str(cut.correction),) if cut.correction else ()
     prepared = Prepared(
         cut.duration, tuple(cut.utterances), skipped=tuple(cut.skipped), notes=notes
     )

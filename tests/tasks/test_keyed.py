@@ -77,12 +77,12 @@ def test_the_seed_decides():
     assert make(said, seed=1) == make(said, seed=1) != make(said, seed=2)
 
 
-def test_repeated_brief_and_rude_words_are_not_keywords():
-    (said,) = utterances(["Wasser Wasser Scheiße Fenster Kirche Garten Gartenhaus"])
+def test_repeated_brief_doubtful_and_rude_words_are_not_keywords():
+    (said,) = utterances(["Wasser Wasser Scheiße Fenster Kirche Garten Gartenhaus Lampe"])
     spans = tuple(
         (at, at + (0.1 if word == "Fenster" else 0.5)) for at, word in enumerate(said.words)
     )
-    said = replace(said, spans=spans, confidences=(0.9,) * 7)
+    said = replace(said, spans=spans, confidences=(0.8,) * 7 + (0.4,))
     for seed in range(8):
         (task,), _ = make([said], none_share=0, seed=seed)
         keyword = task.keyword
