@@ -57,30 +57,23 @@ class Probe:
 
 def find_correction(audio: Audio, probes: Sequence[Probe]) -> Correction | None:
     """What puts the cues on their speech; None if they are on it, or if nothing does."""
-    correction, anchors = _settle(audio, probes, Correction())
-    if len(anchors) <= 0.8 * len(probes) and (guess := _search(audio, probes)):
-        rival, others = _settle(audio, probes, guess)
-        if len(others) > len(anchors):
-            correction, anchors = rival, others
-    # The right sentences under the wrong cues' times fit some line too, but only loosely.
+    support, correction = _refine(audio, probes, Correction())
+    if support < 0.8 and (guess := _search(audio, probes)):
+        rival = _refine(audio, probes, guess)
+        support, correction = max((support, correction), rival, key=lambda each: each[0])
+    return correction if support > 1 / 3 and correction != Correction() else None
+
+
+def _refine(audio: Audio, probes: Sequence[Probe], guess: Correction) -> tuple[float, Correction]:
+    """The best line near `guess`, after the share of probes whose speech it puts in their cue."""
+    anchors = _anchors(audio, probes, guess)
+    if not len(anchors):
+        return 0, guess
+    correction = _fit(anchors)
     overruns = (anchors[:, 2:] - correction.apply(anchors[:, :2])) * [-1, 1]
-    inside = (overruns < _OVERRUN).all(axis=1).sum()
-    holds = inside >= max(len(probes) / 3, 0.7 * len(anchors))
-    return correction if holds and correction != Correction() else None
-
-
-def _settle(
-    audio: Audio, probes: Sequence[Probe], guess: Correction
-) -> tuple[Correction, np.ndarray]:
-    """Fit a line to the speech near `guess`; again if it was so far off that speech was cut."""
-    for _ in range(2):
-        anchors = _anchors(audio, probes, guess)
-        if len(anchors) < len(probes) / 5:
-            break
-        tried, guess = guess, _fit(anchors)
-        if abs(guess.apply(anchors) - tried.apply(anchors)).max() < _PAD * 0.8:
-            break
-    return guess, anchors
+    inside = (overruns < _OVERRUN).all(axis=1)
+    # The right sentences under the wrong cues' times fit some line too, but only loosely.
+    return (inside.sum() / len(probes) if inside.mean() >= 0.7 else 0), correction
 
 
 def _anchors(audio: Audio, probes: Sequence[Probe], guess: Correction) -> np.ndarray:
@@ -90,7 +83,9 @@ def _anchors(audio: Audio, probes: Sequence[Probe], guess: Correction) -> np.nda
         start, end = max(guess.apply(probe.start) - _PAD, 0), guess.apply(probe.end) + _PAD
         found = align_clip(audio.read(start, end), probe.rendered)
         if found and found.match > SPOKEN:
-            anchors.append((probe.start, probe.end, *(start + _extent(found.spans))))
+            first, last = start + _extent(found.spans)
+            if (first > start + 0.1 or not start) and last < end - 0.1:  # else it may be cut short
+                anchors.append((probe.start, probe.end, first, last))
     return np.reshape(anchors, (-1, 4))
 
 
