@@ -19,6 +19,7 @@ import tempfile
 import time
 from dataclasses import replace
 from http.client import HTTPConnection
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -119,17 +120,17 @@ def curve(given):
             figures.append({"Floor": 100 * floor(simulation), **fairness(simulation, done)})
         error = curves[name] = pd.Series(pd.DataFrame(errors).mean().to_dict()).unstack()
         paper, live = error.loc[10, "paper"], error["live"]
-        # Pooled over seeds: one study's own figure is 0.01 to 0.02 even when calibration is exact.
-        pooled = np.transpose(scored, (1, 2, 0, 3)).reshape(len(STEPS), 2, -1)
-        calibration = [calibration_error(confidence, right) for right, confidence in pooled]
+        calibration = [[calibration_error(sure, right) for right, sure in one] for one in scored]
+        calibration = pd.DataFrame(calibration, columns=STEPS)
         rows[name] = {
             "Paper's EM at 10 (% wrong)": paper,
             "Live at 4.5": live[4.5],
             "Live at 10": live[10],
             "Ratio at 10": live[10] / paper,
             "Answers to match": np.interp(-paper, -live.cummin(), STEPS),
-            "Calibration at 4.5": calibration[STEPS.index(4.5)],
-            "Calibration at 10": calibration[-1],
+            "Calibration at 4.5": calibration[4.5].mean(),
+            "The same, worst seed": calibration[4.5].max(),
+            "Calibration at 10": calibration[10].mean(),
             **pd.DataFrame(figures).mean(),
         }
     if given.plot:
@@ -206,7 +207,7 @@ def plan(given):
 
 
 def through_server(simulation, port, rng):
-    """One client answers for 30 workers in turn, as fast as it can. Returns who gave how many."""
+    """One client answers for 30 workers in turn, as fast as it can. Returns tasks and times."""
     connection, times = HTTPConnection("127.0.0.1", port, timeout=60), []
 
     def send(url, token="", body=None):
@@ -248,8 +249,8 @@ def through_server(simulation, port, rng):
 
 def server(given):
     rows = {}
-    for name in given.crowds:
-        simulation, rng = draw(CROWDS[name], given.seeds[0])
+    for name, seed in product(given.crowds, given.seeds):
+        simulation, rng = draw(CROWDS[name], seed)
         with tempfile.TemporaryDirectory() as folder:
             make_study(Path(folder), simulation.tasks, simulation.truth, 0, rng)
             command = [sys.executable, "-m", "kwspot", "serve", folder, "--port", "0"]
@@ -267,7 +268,7 @@ def server(given):
         runs = np.array([len(tasks) for tasks in served[: -2 * AT_ONCE]])
         good = simulation.habits.spam[: len(runs)] < 0.3
         none = simulation.truth.choice[[task for tasks in served for task in tasks]] == NONE
-        rows[name] = {
+        rows[f"{name}, seed {seed}"] = {
             "Answers a task": results.answers / TASKS,
             "Tasks wrong (%)": 100 - 100 * right.mean(),
             "Paper's EM at 10": 100 - 100 * paper.mean(),
@@ -319,10 +320,10 @@ def main():
     )
     parser.add_argument("part", choices=parts, nargs="?", default="curve")
     parser.add_argument("--crowds", choices=CROWDS, nargs="+", default=["paper", "human"])
-    parser.add_argument("--seeds", type=int, default=10, help="how many, from 100")
+    parser.add_argument("--seeds", type=int, help="how many, from 100; default: 10, for server 1")
     parser.add_argument("--plot", type=Path, help="also draw the curve in this file")
     given = parser.parse_args()
-    given.seeds = range(100, 100 + given.seeds)
+    given.seeds = range(100, 100 + (given.seeds or (1 if given.part == "server" else 10)))
     table = pd.DataFrame(parts[given.part](given))
     print(f"| Simulated | {' | '.join(table.columns)} |\n|---{'|---' * table.shape[1]}|")
     for name, row in table.iterrows():

@@ -183,7 +183,7 @@ class AdaptiveAllocation(Allocation):
     def _score(self, tasks: Ints) -> None:
         beliefs = self._tracker.beliefs[tasks]
         gain = np.maximum(beliefs["gain"], 1e-6) * self._luck[tasks]
-        if self._fitted < min(SURVEY, 0.8 * len(self.tasks)):
+        if self._tracker.size < min(SURVEY, 0.8 * len(self.tasks)):
             gain += 0.3 * (beliefs["power"] > 0.15) * (beliefs["listeners"] < SURVEY_LISTENERS)
         scores = gain[:, None] + np.outer(beliefs["power"], POWER_WEIGHT)
         scores[beliefs["none"] < 0.6, NO_KEYWORD] = -np.inf
