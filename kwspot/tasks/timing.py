@@ -67,13 +67,19 @@ def find_correction(audio: Audio, probes: Sequence[Probe]) -> Correction | None:
 def _refine(audio: Audio, probes: Sequence[Probe], guess: Correction) -> tuple[float, Correction]:
     """The best line near `guess`, after the share of probes whose speech it puts in their cue."""
     anchors = _anchors(audio, probes, guess)
-    if not len(anchors):
+    # Speech that reaches the edge of where it was sought may go on beyond it.
+    whole = (_overruns(anchors, guess) < _PAD - 0.1).all(axis=1)
+    if not whole.any():
         return 0, guess
-    correction = _fit(anchors)
-    overruns = (anchors[:, 2:] - correction.apply(anchors[:, :2])) * [-1, 1]
-    inside = (overruns < _OVERRUN).all(axis=1)
+    correction = _fit(anchors[whole])
+    inside = whole & (_overruns(anchors, correction) < _OVERRUN).all(axis=1)
     # The right sentences under the wrong cues' times fit some line too, but only loosely.
-    return (inside.sum() / len(probes) if inside.mean() >= 0.7 else 0), correction
+    return (inside.sum() / len(probes) if inside.mean() >= 0.75 else 0), correction
+
+
+def _overruns(anchors: np.ndarray, correction: Correction) -> np.ndarray:
+    """How far the speech sticks out of each corrected cue, at its start and at its end."""
+    return (anchors[:, 2:] - correction.apply(anchors[:, :2])) * [-1, 1]
 
 
 def _anchors(audio: Audio, probes: Sequence[Probe], guess: Correction) -> np.ndarray:
@@ -83,9 +89,7 @@ def _anchors(audio: Audio, probes: Sequence[Probe], guess: Correction) -> np.nda
         start, end = max(guess.apply(probe.start) - _PAD, 0), guess.apply(probe.end) + _PAD
         found = align_clip(audio.read(start, end), probe.rendered)
         if found and found.match > SPOKEN:
-            first, last = start + _extent(found.spans)
-            if (first > start + 0.1 or not start) and last < end - 0.1:  # else it may be cut short
-                anchors.append((probe.start, probe.end, first, last))
+            anchors.append((probe.start, probe.end, *(start + _extent(found.spans))))
     return np.reshape(anchors, (-1, 4))
 
 

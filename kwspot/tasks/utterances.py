@@ -1,7 +1,8 @@
 """Cut one recording into utterances of a few seconds, each with its words and its clip."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -84,36 +85,42 @@ def cut_utterances(
 
 
 def _aligned(audio: Audio, runs: list[list[Passage]], *, single: bool) -> Iterator[Utterance]:
-    for number, run in enumerate(runs):
+    between = [np.inf, *(new[0].start - old[-1].end for old, new in pairwise(runs)), np.inf]
+    for run, (before, after) in zip(runs, pairwise(between), strict=True):
         heard = [passage.heard for passage in run if passage.heard]
-        whole = single and heard[0].is_all
         spans = np.concatenate([each.spans for each in heard])
         confidences = np.concatenate([each.confidences for each in heard])
+        if single and heard[0].is_all:
+            yield _utterance(0.0, audio.duration, run[0].words, run[0].written, spans, confidences)
+            continue
         words = [word for passage in run for word in passage.words]
         written = [word for passage in run for word in passage.written]
-        opens = np.array([not at for passage in run for at in range(len(passage.words))])
-        before = spans[0, 0] - runs[number - 1][-1].end if number else np.inf
-        after = (
-            runs[number + 1][0].start - spans[-1, 1] if runs[number + 1 : number + 2] else np.inf
-        )
-        gaps = pauses.gaps(spans)
-        parts = (
-            [slice(0, len(words))] if whole else pauses.group(spans, opens & (gaps >= _CUE_PAUSE))
-        )
-        gaps = np.concatenate([[before], gaps[1:], [after]])
-        for part in parts:
+        opens_cue = np.array([not at for passage in run for at in range(len(passage.words))])
+        gaps = np.concatenate([[before], pauses.gaps(spans)[1:], [after]])
+        for part in pauses.group(spans, opens_cue & (gaps[:-1] >= _CUE_PAUSE)):
             first, last = spans[part.start, 0], spans[part.stop - 1, 1]
-            sure = confidences[part].copy()
-            if whole:
-                start, end = 0.0, audio.duration
-            else:
-                start, end = pauses.widen(audio, first, last, gaps[part.start], gaps[part.stop])
-                # Where there was no pause to cut in, the word at the cut may have lost a sound.
-                sure[[0, -1]] *= np.where([first - start < 0.02, end - last < 0.02], 0.4, 1)
-            inside = (spans[part] - start).round(3).clip(0, end - start).tolist()
-            text = " ".join("".join(written[part]).split())
-            spans_and_confidences = tuple(map(tuple, inside)), tuple(sure.round(3).tolist())
-            yield Utterance(start, end, text, tuple(words[part]), *spans_and_confidences)
+            start, end = pauses.widen(audio, first, last, gaps[part.start], gaps[part.stop])
+            # Where there was no pause to cut in, the word at the cut may have lost a sound.
+            confidences[part.start] *= 0.4 if first - start < 0.02 else 1
+            confidences[part.stop - 1] *= 0.4 if end - last < 0.02 else 1
+            yield _utterance(start, end, words[part], written[part], spans[part], confidences[part])
+
+
+def _utterance(
+    start: float,
+    end: float,
+    words: Sequence[str],
+    written: Sequence[str],
+    spans: np.ndarray,
+    confidences: np.ndarray,
+) -> Utterance:
+    inside = tuple(map(tuple, (spans - start).round(3).clip(0, end - start).tolist()))
+    sure = tuple(confidences.round(3).tolist())
+    return Utterance(start, end, _text(written), tuple(words), inside, sure)
+
+
+def _text(written: Iterable[str]) -> str:
+    return " ".join("".join(written).split())
 
 
 def _as_timed(
@@ -133,7 +140,7 @@ def _as_timed(
         raise past_the_end(source, audio)
     spans = np.reshape([(each.start, each.end) for each in usable], (-1, 2))
     for part in pauses.group(spans, pauses.gaps(spans) > -0.1):
-        text = " ".join("".join(word for each in usable[part] for word in each.written).split())
+        text = _text(word for each in usable[part] for word in each.written)
         words = tuple(word for each in usable[part] for word in each.words)
         end = min(float(spans[part, 1].max()), audio.duration)
         yield Utterance(usable[part.start].start, end, text, words)
