@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -29,6 +30,10 @@ _MISSING = 0.25  # seconds that a whole file may fall short of its header
 # Playlists, which FFmpeg would follow to other files and hosts, are left out on purpose.
 _CONTAINERS = (
     "wav,w64,flac,mp3,ogg,mov,matroska,aac,aiff,amr,au,caf,nistsphere,avi,asf,mpeg,mpegts,flv"
+)
+# Before version 19, which needs Python 3.12, PyAV refuses tags that are not UTF-8 unless told.
+_ANY_TAGS: dict[str, Any] = (
+    {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
 )
 
 
@@ -75,7 +80,7 @@ def _open(path: StrPath) -> Iterator[InputContainer]:
         raise InputError(path, "is empty; copy or export it again")
     try:
         options = {"format_whitelist": _CONTAINERS}
-        with av.open(str(file), container_options=options, metadata_errors="ignore") as container:
+        with av.open(str(file), container_options=options, **_ANY_TAGS) as container:
             if not container.streams.audio:
                 raise InputError(path, "has no sound track")
             yield container

@@ -64,6 +64,14 @@ def test_joined_files_may_change_their_rate(tmp_path):
     assert duration(tmp_path / "both.mp3") == pytest.approx(6, abs=0.2)
 
 
+@pytest.mark.parametrize("suffix", ["mp3", "wav", "webm"])
+def test_tags_in_a_legacy_code_page(tmp_path, suffix):
+    path = encode(tmp_path / f"a.{suffix}")
+    assert b"Lavf" in path.read_bytes()  # the encoder's tag
+    path.write_bytes(path.read_bytes().replace(b"Lavf", "Речь".encode("cp1251")))
+    assert duration(path) == pytest.approx(3, abs=0.06)
+
+
 def test_the_content_counts_and_not_the_name(tmp_path, monkeypatch):
     encode(tmp_path / "a.mp3").rename(tmp_path / "речь 1:2.WAV")
     monkeypatch.chdir(tmp_path)
