@@ -111,7 +111,7 @@ def _declared_duration(container: InputContainer, path: Path) -> float:
         return seconds * whole / size if whole < 0x7FFF0000 else 0
     if (
         container.format.name in ("mp3", "aac")
-        and seconds * (track.bit_rate or 0) / 8 < 1.02 * size
+        and seconds * (track.codec_context.bit_rate or 0) / 8 < 1.02 * size
     ):
         return 0  # every byte is there, or the length is only a guess from the first frames
     return seconds

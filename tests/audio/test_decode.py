@@ -29,7 +29,9 @@ def encode(path, *, rate=None, layout="stereo", video=False, delay=0):
         track = container.add_stream(codec, rate, layout=layout)
         if picture:
             container.mux(picture.encode(av.VideoFrame(16, 16, "yuv420p")) + picture.encode())
-        samples = np.tile(soxr.resample(SOUND, 16_000, rate), (track.channels, 1))
+        samples = np.tile(
+            soxr.resample(SOUND, 16_000, rate), (av.AudioLayout(layout).nb_channels, 1)
+        )
         frame = av.AudioFrame.from_ndarray(samples.astype(np.float32), "fltp", layout)
         frame.sample_rate, frame.time_base, frame.pts = rate, Fraction(1, rate), delay * rate
         container.mux(track.encode(frame) + track.encode())
