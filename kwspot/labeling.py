@@ -17,6 +17,7 @@ from kwspot.aggregation.categorical.vote import MajorityVote
 from kwspot.aggregation.fano import Fano
 from kwspot.errors import InputError, KwspotError, StrPath
 from kwspot.files.tables import read_table, write_table
+from kwspot.study.destinations import check_holds_no_answers
 from kwspot.terms import Progress, no_progress
 
 ALIASES = {
@@ -97,6 +98,7 @@ def _refuse_overwriting(
     for path in filter(None, outputs):
         if Path(path).resolve() in taken:
             raise InputError(path, "this would overwrite another of the tables. Name a new file.")
+        check_holds_no_answers(Path(path))
         taken.append(Path(path).resolve())
 
 

@@ -1,5 +1,6 @@
 """From a column of text to values. Each distinct cell is looked at once, however long the table."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import DTypeLike, NDArray
 
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}([,.'\s]\d{3})+")
 _NO_NUMBER = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "{}"}
 
 
@@ -35,6 +37,18 @@ def parse_numbers(column: "pd.Series[str]") -> NDArray[np.float64]:
     A cell that says there is no number gives NaN; one that cannot be read gives infinity.
     """
     return map_distinct(column, _number, float)
+
+
+def without_thousands(cells: pd.DataFrame) -> pd.DataFrame:
+    """Cells less their thousands marks, for units in which 1,200 can only be twelve hundred."""
+    texts = {cell for name in cells for cell in distinct(cells[name])[1]}
+    grouped = set(filter(_THOUSANDS.fullmatch, texts))
+    # A mark that some other cell has is a decimal one.
+    for mark in ".,":
+        if any(mark in cell for cell in texts - grouped):
+            grouped = {cell for cell in grouped if mark not in cell}
+    plain = {cell: re.sub(r"\D", "", cell) for cell in grouped}
+    return cells.map(lambda cell: plain.get(cell, cell)) if plain else cells
 
 
 def _number(cell: str) -> float:

@@ -99,10 +99,15 @@ def read_rows(path: StrPath, *, encoding: str | None = None) -> list[list[str]]:
 
 
 def write_table(table: pd.DataFrame, path: StrPath) -> None:
-    """Write a CSV that a spreadsheet opens as text, and that `read_table` reads back unchanged."""
+    """Write a CSV or TSV that a spreadsheet opens as text, and `read_table` reads back unchanged."""
+    suffix = Path(path).suffix.lower()
+    if suffix in {*WORKBOOKS, ".json"}:
+        raise InputError(path, "tables are written as CSV or TSV. End the name in .csv or .tsv.")
     texts = table.select_dtypes(exclude=["number", "bool"])
     escaped = {name: map_distinct(texts[name], _escape) for name in texts}
-    text = table.assign(**escaped).to_csv(index=False, lineterminator="\n")
+    text = table.assign(**escaped).to_csv(
+        index=False, sep="\t" if suffix == ".tsv" else ",", lineterminator="\n"
+    )
     with replacing(path) as draft:
         # Without a BOM Excel garbles other scripts; plain ASCII is spared it.
         draft.write_bytes(text.encode("ascii" if text.isascii() else "utf-8-sig"))

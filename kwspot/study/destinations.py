@@ -9,12 +9,20 @@ from tempfile import TemporaryDirectory
 
 from kwspot.errors import InputError
 from kwspot.files.paths import replacing
+from kwspot.files.tables import read_table
 from kwspot.study.store import DATABASE, Study
 from kwspot.study.tasks import CLIPS, read_recordings
+from kwspot.study.workers import PSEUDONYM
+
+# What our own tables and the platforms' result files call these two columns.
+_HEADINGS = {
+    **dict.fromkeys(["task id", "HITId", "_unit_id", "ASSIGNMENT:assignment_id"], "task"),
+    **dict.fromkeys(["worker id", "ASSIGNMENT:worker_id"], "worker"),
+}
 
 
 def check_destination(study: Study, path: Path) -> None:
-    """Refuse the study's database, its clips and its recordings."""
+    """Refuse the study's database, its clips, its recordings, and files of answers."""
     target, home = path.resolve(), study.folder.resolve()
     sources = (Path(file) for file in read_recordings(study)["path"])
     if (
@@ -23,6 +31,19 @@ def check_destination(study: Study, path: Path) -> None:
         or (target.is_file() and any(file.exists() and file.samefile(target) for file in sources))
     ):
         raise InputError(path, "the study needs this for itself. Name another place to write to.")
+    check_holds_no_answers(path)
+
+
+def check_holds_no_answers(path: Path) -> None:
+    """Refuse a table of collected answers. One that names only pseudonyms is a study's export."""
+    if not path.is_file():
+        return
+    try:
+        table = read_table(path, required=["task", "worker"], aliases=_HEADINGS, categorical=True)
+    except InputError:
+        return
+    if not all(map(PSEUDONYM.fullmatch, table["worker"].unique())):
+        raise InputError(path, "this file holds collected answers. Name another file to write.")
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import pandas as pd
 
 from kwspot.aggregation.records import Flags, Floats
 from kwspot.errors import InputError, StrPath
-from kwspot.files.cells import distinct, parse_numbers
+from kwspot.files.cells import distinct, parse_numbers, without_thousands
 from kwspot.study.options import choices_of
 from kwspot.terms import NONE, SAMPLE_RATE, UNKNOWN, Unit
 
@@ -88,7 +88,10 @@ def check_marks(faults: Faults, tasks: pd.DataFrame, *, unit: Unit = "s") -> pd.
 def _check_spans(
     faults: Faults, none: Flags, duration: Floats, unit: Unit
 ) -> tuple[Floats, Floats]:
-    start, end = parse_numbers(faults.table["start"]), parse_numbers(faults.table["end"])
+    times = faults.table[["start", "end"]]
+    if unit != "s":
+        times = without_thousands(times)
+    start, end = parse_numbers(times["start"]), parse_numbers(times["end"])
 
     def span(row: int) -> str:
         return f"the span from {faults.cell(row, 'start')} to {faults.cell(row, 'end')}"
@@ -117,10 +120,9 @@ def _check_unit(
     def suits(unit: Unit) -> bool:
         scale = PER_SECOND[unit]
         fits = (end / scale <= duration + ROUNDING) & ((end - start) / scale >= SHORTEST_WORD)
-        return bool(fits.mean() > 0.5)
+        return bool(fits.mean() >= 0.5)
 
-    # Among a very few rows, a slip of the hand is as likely as a wrong unit.
-    if marked.sum() < 3 or suits(unit):
+    if not marked.any() or suits(unit):
         return
     if other := next(filter(suits, PER_SECOND), None):
         first = int(marked.argmax())

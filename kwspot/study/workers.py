@@ -11,6 +11,7 @@ import pandas as pd
 from kwspot.aggregation.records import Ints
 from kwspot.study.store import Study
 
+PSEUDONYM = re.compile("(w|sim)-[0-9a-f]{12}")
 SIMULATED_PSEUDONYM = re.compile("sim-[0-9a-f]{12}")
 
 

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from kwspot.crowd.ingest import ingest
 from kwspot.errors import InputError
+from kwspot.export.formats import write_export
 from kwspot.files.tables import write_table
 from kwspot.study.store import Study
 from kwspot.study.tables import answers_table
@@ -74,6 +75,31 @@ def test_other_units_are_read_when_named_and_never_guessed(tmp_path, unit, scale
         ingest(study, tmp_path / "clean" / "answers.csv", unit=unit)
     ingest(study, path, unit=unit)
     assert marks(study) == marks(clean)
+
+
+@pytest.mark.parametrize("span", ['800,"1,200"', "800,1.200", "800,1 200", "800.000,1200.000"])
+def test_milliseconds_may_have_their_thousands_marked(tmp_path, span):
+    study = make_study(tmp_path)
+    path = write(tmp_path / "a.csv", f"task,worker,word,start,end\nt1,w,voda,{span}")
+    ingest(study, path, unit="ms")
+    assert marks(study) == [["t1", "voda", 0.8, 1.2]]
+
+
+def test_one_row_is_enough_to_doubt_the_unit(tmp_path):
+    with pytest.raises(InputError, match=r"row 2: .*--unit ms"):
+        make_study(tmp_path, answers="task,worker,word,start,end\nt1,w,voda,800,1200")
+
+
+def test_an_export_replaces_an_export_but_never_collected_answers(tmp_path):
+    study = make_study(tmp_path, answers=ANSWERS)
+    for _ in range(2):
+        write_export(study, tmp_path / "export.tsv", format="answers")
+    assert (tmp_path / "export.tsv").read_text().startswith("task\tworker")
+    with pytest.raises(InputError, match="holds collected answers"):
+        write_export(study, tmp_path, format="answers")
+    with pytest.raises(InputError, match="written as CSV"):
+        write_export(study, tmp_path / "export.xlsx", format="answers")
+    assert (tmp_path / "answers.csv").read_text("utf-8") == ANSWERS
 
 
 def test_words_match_as_people_type_them(tmp_path):
