@@ -95,9 +95,11 @@ def payments(
     """Print the ids of the workers to pay, one a line, as Prolific's bulk approval takes them."""
     from kwspot.crowd.prolific import payment_list
     from kwspot.files.tables import write_table
+    from kwspot.study.destinations import check_holds_no_answers
 
     people = payment_list(study)
     if output:
+        check_holds_no_answers(output)
         write_table(people, output)
     for worker in people["worker"][people["approve"]]:
         typer.echo(worker)

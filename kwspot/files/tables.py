@@ -99,7 +99,7 @@ def read_rows(path: StrPath, *, encoding: str | None = None) -> list[list[str]]:
 
 
 def write_table(table: pd.DataFrame, path: StrPath) -> None:
-    """Write a CSV or TSV that a spreadsheet opens as text, and `read_table` reads back unchanged."""
+    """Write a CSV or TSV that spreadsheets open as text, and `read_table` reads back as it is."""
     suffix = Path(path).suffix.lower()
     if suffix in {*WORKBOOKS, ".json"}:
         raise InputError(path, "tables are written as CSV or TSV. End the name in .csv or .tsv.")

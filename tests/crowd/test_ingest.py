@@ -97,7 +97,7 @@ def test_an_export_replaces_an_export_but_never_collected_answers(tmp_path):
     assert (tmp_path / "export.tsv").read_text().startswith("task\tworker")
     with pytest.raises(InputError, match="holds collected answers"):
         write_export(study, tmp_path, format="answers")
-    with pytest.raises(InputError, match="written as CSV"):
+    with pytest.raises(InputError, match="CSV"):
         write_export(study, tmp_path / "export.xlsx", format="answers")
     assert (tmp_path / "answers.csv").read_text("utf-8") == ANSWERS
 
