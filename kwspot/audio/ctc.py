@@ -10,7 +10,7 @@ import numpy as np
 
 from kwspot.audio.alignment import word_frames
 from kwspot.audio.dtw import warp
-from kwspot.errors import KwspotError, MissingExtraError
+from kwspot.audio.pretrained import load_part
 from kwspot.terms import SAMPLE_RATE
 
 DEFAULT_MODEL = "facebook/wav2vec2-base-960h"
@@ -22,19 +22,10 @@ class CtcModel:
     """A model with one token a letter, by its hub name or folder."""
 
     def __init__(self, model: str = DEFAULT_MODEL) -> None:
-        try:
-            import torch  # noqa: F401 (transformers imports without it, and fails later)
-            import transformers
-        except ModuleNotFoundError as error:
-            raise MissingExtraError("CTC alignment", "models") from error
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        try:
-            self._processor = transformers.AutoProcessor.from_pretrained(model)
-            self._network = transformers.AutoModelForCTC.from_pretrained(model)
-        except (OSError, ValueError) as error:
-            advice = f"Give a CTC model's folder, or a hub name such as {DEFAULT_MODEL}."
-            raise KwspotError(f"--model {model}: this model cannot be loaded. {advice}") from error
+        self._processor, self._network = (
+            load_part(part, model, feature="CTC alignment", example=DEFAULT_MODEL)
+            for part in ("AutoProcessor", "AutoModelForCTC")
+        )
         vocabulary = self._processor.tokenizer.get_vocab().items()
         self.letters = {token.lower(): at for token, at in vocabulary if token.isalpha()}
 

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from kwspot.errors import KwspotError, MissingExtraError
+from kwspot.audio.pretrained import load_part
+from kwspot.errors import KwspotError
 from kwspot.terms import SAMPLE_RATE
 
 # The smaller ones get too many words wrong outside English, and the larger ones need a GPU.
@@ -58,15 +59,4 @@ def _load(model: str) -> tuple[Any, Any]:
 
 
 def _fetch(part: str, model: str) -> Any:
-    try:
-        import torch  # noqa: F401 (transformers imports without it, and fails later)
-        import transformers
-    except ModuleNotFoundError as error:
-        raise MissingExtraError("--asr", "models") from error
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
-        return getattr(transformers, part).from_pretrained(model)
-    except (OSError, ValueError) as error:
-        advice = f"Give a model's folder, or a hub name such as {DEFAULT_MODEL}."
-        raise KwspotError(f"--asr {model}: this model cannot be loaded. {advice}") from error
+    return load_part(part, model, feature="--asr", example=DEFAULT_MODEL)
