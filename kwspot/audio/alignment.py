@@ -16,6 +16,7 @@ LONGEST = 40  # seconds aligned in one piece; memory grows with the square of th
 SPOKEN = 0.45  # the `match` from which a text is taken to be what is said
 
 _UNREADABLE = 8  # frames that stand for a word that eSpeak passes over
+_ORDERED = 3.0  # nats a frame that speech, even in noise, owes to the order of its sounds
 _GUIDE = 12.0  # nats a frame for following a guide
 
 
@@ -76,8 +77,10 @@ def align_clip(
     speech = heard @ PAUSE < -1
     extent = slice(frames[0, 0], frames[-1, 1])
     coverage = speech[extent].sum() / max(speech.sum(), 1)
-    regret = (scores.max(axis=1) - gains)[owners[path] >= 0].mean()
-    match = _match(gains[extent].sum(), lengths.sum(), regret, coverage)
+    inside = owners[path] >= 0
+    regret = (scores.max(axis=1) - gains)[inside].mean()
+    order = gains[inside].mean() - heard[inside].mean(axis=0) @ states[path[inside]].mean(axis=0)
+    match = _match(gains[extent].sum(), lengths.sum(), regret, coverage, order)
 
     fits = np.diff(np.cumsum([0, *gains])[frames]).ravel() / lengths
     stretches = np.log(lengths / np.bincount(owners[owners >= 0]))
@@ -91,13 +94,15 @@ def _steering(guide: np.ndarray, owners: np.ndarray, frames: int) -> np.ndarray:
     return np.float32(_GUIDE) * inside
 
 
-def _match(gain: float, frames: int, regret: float, coverage: float) -> float:
-    """The score for each frame of the words, less three signs that it was luck.
+def _match(gain: float, frames: int, regret: float, coverage: float, order: float) -> float:
+    """The score for each frame of the words, less four signs that it was luck.
 
     A short text fits by chance more often. A wrong one has sounds that would fit better out of
-    order (`regret`), and tends to cover only part of the speech.
+    order (`regret`), and tends to cover only part of the speech. A tone or a hum is a little like
+    every sound, so it fits about as well shuffled: it gains little from `order`.
     """
-    return float(1 + gain / frames - 5 / frames**0.5 - 0.5 * regret - 2 * (1 - coverage))
+    luck = 5 / frames**0.5 + 0.5 * regret + 2 * (1 - coverage) + max(_ORDERED - order, 0)
+    return float(1 + gain / frames - luck)
 
 
 def _confidences(

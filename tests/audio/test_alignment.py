@@ -27,6 +27,14 @@ def test_a_wrong_text_does_not_match():
     assert align(OTHER_SENTENCES[0].split()).match < SPOKEN
 
 
+@pytest.mark.parametrize("pitches", [[200], [440], [1_000], [262, 330, 392]])
+@pytest.mark.parametrize("text", ["Hallo Welt", "Dieses Fahrrad gehört nicht mir", SENTENCES[0]])
+def test_a_steady_tone_matches_no_text(pitches, text):
+    times = np.arange(48_000, dtype=np.float32) / 16_000
+    tone = sum(0.3 * np.sin(2 * np.pi * pitch * times) for pitch in pitches)
+    assert align(text.split(), tone).match < SPOKEN
+
+
 def test_a_wrong_word_is_the_least_sure():
     assert align([*WORDS[:4], "Kirschkuchen", *WORDS[5:]]).confidences.argmin() == 4
 
