@@ -77,10 +77,16 @@ def cut_clips(
 
 def write_clip(path: StrPath, samples: np.ndarray) -> None:
     """Write 16 kHz samples as a clip, whole or not at all."""
+    write_blocks(path, [to_int16(samples)])
+
+
+def write_blocks(path: StrPath, blocks: Iterable[np.ndarray]) -> None:
+    """Write consecutive blocks of 16 kHz int16 samples as one WAV file, whole or not at all."""
     # Unlike soundfile, wave reports a full disk as the OSError that callers expect.
-    with replacing(path) as partial, wave.open(str(partial), "wb") as clip:
-        clip.setparams((1, 2, SAMPLE_RATE, len(samples), "NONE", ""))
-        clip.writeframes(to_int16(samples).tobytes())
+    with replacing(path) as partial, wave.open(str(partial), "wb") as file:
+        file.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
+        for block in blocks:
+            file.writeframesraw(block.tobytes())
 
 
 def read_clip(path: StrPath) -> np.ndarray:

@@ -58,6 +58,7 @@ class Findings:
     recordings: list[Recording]
     min_confidence: float
     simulated: bool
+    answered: bool
     progress: Progress
 
     def __iter__(self) -> Iterator[Recording]:
@@ -69,6 +70,8 @@ class Findings:
     def notice(self) -> str:
         """What a reader of any one file must know."""
         partial = "Some keywords only, not a transcript: unmarked speech may hold any word."
+        if not self.answered:
+            return f"Not from listeners: no answers have been counted yet. {partial}"
         return f"From simulated answers. {partial}" if self.simulated else partial
 
     def ids(self) -> dict[str, str]:
@@ -124,7 +127,8 @@ def read_findings(
         for at, worker, start, end, word in rows:
             mark = (*_placed(homes[at], offsets[at], start, end), _printable(word))
             homes[at].marks.setdefault(worker, []).append(mark)
-    return Findings(study.folder, output, recordings, min_confidence, results.simulated, progress)
+    origin = results.simulated, results.answers > 0
+    return Findings(study.folder, output, recordings, min_confidence, *origin, progress)
 
 
 def distinct_names(wishes: dict[Any, str]) -> dict[Any, str]:

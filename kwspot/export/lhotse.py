@@ -1,12 +1,12 @@
 """Lhotse: recordings.jsonl and supervisions.jsonl, with one supervision a keyword."""
 
 import json
-import wave
 from pathlib import Path
 from typing import Any
 
 import soundfile
 
+from kwspot.audio.clips import write_blocks
 from kwspot.audio.decode import stream
 from kwspot.errors import InputError
 from kwspot.export.findings import Findings, Recording
@@ -57,7 +57,7 @@ def _audio(recording: Recording, folder: Path, final: Path) -> dict[str, Any]:
             raise InputError(source, "Lhotse needs this recording, and it has gone. Put it back.")
         if not _is_lossless(source):
             copy = Path("audio", f"{recording.name}.wav")
-            _decode(source, folder / copy)
+            write_blocks(folder / copy, stream(source))
             info, source = soundfile.info(folder / copy), final.absolute() / copy
         else:
             info = soundfile.info(source)
@@ -77,11 +77,3 @@ def _is_lossless(path: Path) -> bool:
         return soundfile.info(path).format in _LOSSLESS
     except soundfile.LibsndfileError:
         return False
-
-
-def _decode(source: Path, target: Path) -> None:
-    target.parent.mkdir(exist_ok=True)
-    with wave.open(str(target), "wb") as copy:
-        copy.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
-        for block in stream(source):
-            copy.writeframesraw(block.tobytes())

@@ -203,6 +203,18 @@ def test_tasks_on_one_clip_keep_rival_words_and_give_a_repeat_once(tmp_path, out
         assert spans_in(out, format) == [(1.55, 2.0, "a"), (1.75, 2.25, "b")]
 
 
+def test_keywords_that_nobody_listened_for_say_so(study, tmp_path, out):
+    (tmp_path / "new").mkdir()
+    for folder, says_so in ((study_of_words(tmp_path / "new", ["Haus"]), True), (study, False)):
+        write_export(folder, out, format="ctm")
+        assert ("Not from listeners" in out.read_text("utf-8")) == says_so
+
+
+def test_a_table_is_not_passed_off_as_a_workbook(study, tmp_path):
+    with pytest.raises(KwspotError, match=r"no workbooks.*results\.csv"):
+        write_export(study, tmp_path / "results.XLSX", format="results")
+
+
 def test_a_training_clip_is_the_second_around_its_word(study, out):
     write_export(study, out, format="clips")
     talk = soundfile.read(study.parent / "talk.wav", dtype="int16")[0]
