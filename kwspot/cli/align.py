@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from kwspot.cli.common import Encoding, show_progress
+from kwspot.cli.common import Encoding, counted, show_progress
 
 app = typer.Typer()
 
@@ -44,5 +44,5 @@ def align(
         typer.echo(note)
     for line in summarize(aligned.skipped, limit=12):
         typer.echo(f"Skipped {line}", err=True)
-    words = sum(map(len, aligned.textgrids.values()))
-    typer.echo(f"Aligned {words:,} words in {len(aligned.textgrids):,} recordings: {output}")
+    words = counted(sum(map(len, aligned.textgrids.values())), "word")
+    typer.echo(f"Aligned {words} in {counted(len(aligned.textgrids), 'recording')}: {output}")

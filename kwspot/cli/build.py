@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kwspot.cli.common import Encoding, Seed, StudyFolder, show_progress
+from kwspot.cli.common import Encoding, Seed, StudyFolder, counted, show_progress
 
 if TYPE_CHECKING:
     from kwspot.study.build import Built
@@ -17,7 +17,10 @@ _LINES = 12  # of notes, and of causes
 
 
 def _closeness(level: str) -> float:
-    return _CLOSENESS[level.lower()] if level.lower() in _CLOSENESS else float(level)
+    try:
+        return float(_CLOSENESS.get(level.lower(), level))
+    except ValueError:
+        raise typer.BadParameter("Give easy, medium, hard, or a number from 0 to 1.") from None
 
 
 @app.command()
@@ -111,9 +114,15 @@ def _print(built: "Built", study: Path) -> None:
         for line in summarize(built.skipped, limit=_LINES):
             typer.echo(f"  {line}", err=True)
     if built.present:
-        typer.echo(f"Recordings already in the study, and left as they are: {built.present:,}.")
-    typer.echo(f"Added {built.tasks:,} tasks from {built.recordings:,} recordings to {study}.")
+        typer.echo(
+            f"Left unchanged: {counted(built.present, 'recording')} already in the study. "
+            "Other settings, keywords or edited text have no effect there; "
+            "to use them, build into a new folder."
+        )
+    added = f"{counted(built.tasks, 'task')} from {counted(built.recordings, 'recording')}"
+    typer.echo(f"Added {added} to {study}.")
     for code, counts in built.languages.items():
         keyed = f"{counts.keyword:,} with a keyword, {counts.none:,} without"
-        unknown = f", {counts.unknown:,} with no key" if counts.unknown else ""
-        typer.echo(f"  {language_name(code)}: {keyed}{unknown}")
+        kinds = [keyed] if counts.keyword + counts.none else []
+        kinds += [f"{counts.unknown:,} with no text, so no key"] if counts.unknown else []
+        typer.echo(f"  {language_name(code)}: {', '.join(kinds)}")

@@ -23,6 +23,11 @@ Gold = Annotated[
 ]
 
 
+def counted(number: int, noun: str) -> str:
+    """As in "1 task" and "2,000 tasks"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 @contextmanager
 def show_progress() -> Iterator[Progress]:
     """Yield a callback that draws one bar a stage on standard error.

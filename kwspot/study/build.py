@@ -25,7 +25,7 @@ from kwspot.tasks.design import Designer
 from kwspot.tasks.lists import read_corpus, read_keywords, usable_keywords
 from kwspot.tasks.preparation import Job, Prepared, fingerprint, saved
 from kwspot.tasks.records import Design, Task
-from kwspot.tasks.skips import Skip, summarize
+from kwspot.tasks.skips import Skip, nothing_left
 from kwspot.tasks.sources import Source, find_sources
 from kwspot.tasks.vocabulary import Vocabulary
 from kwspot.terms import NONE, UNKNOWN, Progress, no_progress
@@ -103,10 +103,12 @@ def build(
     design = Design(options, none_share, tasks_per_utterance, closeness, search_share)
     if keywords and none_share == 1:
         raise KwspotError("--none-share 1 leaves no task for --keywords. Give a smaller share.")
+    if search_share < 1 and not keywords:
+        raise KwspotError("--search-share is for --keywords. Give a list, or leave it out.")
     folder = Path(os.path.abspath(study))  # noqa: PTH100 (as the cluster's workers will see it)
     skipped: list[Skip] = []
     sources = find_sources(
-        [media] if isinstance(media, str | os.PathLike) else media,
+        media,
         language=language,
         encoding=encoding,
         exclude=lambda place: place == folder / CLIPS or _holds_clips(place),
@@ -140,10 +142,9 @@ def build(
             store_tasks(folder, {job: tasks[job] for job in new if job in tasks}, prepared)
         remove_unused(prepared, tasks)
         if not tasks and len(new) == len(jobs):
-            raise KwspotError(
-                "\n".join(summarize(skipped, limit=5) or ["No recording holds speech."])
-            )
-        write_skipped(folder, skipped)
+            raise nothing_left(skipped)
+        tried = {file for job in new for file in (job.source.path, job.source.told_in)}
+        write_skipped(folder, skipped, tried | ({Path(keywords)} if keywords else set()))
     notes = [f"{job.source.path.name}: {note}" for job in tasks for note in prepared[job].notes]
     notes += _not_found(listed, tasks)
     return Built(_counts(tasks), len(tasks), len(jobs) - len(new), tuple(skipped), tuple(notes))
@@ -168,7 +169,7 @@ def _not_found(listed: Mapping[str, tuple[str, ...]], tasks: Mapping[Job, list[T
     }
     found = {task.keyword.word.native for job in told for task in tasks[job] if task.keyword}
     missing = shorten(", ".join(sorted(sought - found)), _NOTE_WIDTH)
-    return [f"Keywords not found in the text: {missing}"] if missing else []
+    return [f"Keywords not said clearly and once in any utterance: {missing}"] if missing else []
 
 
 def _generator(seed: int, language: str, *more: int) -> np.random.Generator:

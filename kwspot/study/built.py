@@ -1,7 +1,7 @@
 """What `build` reads from a study, and what it leaves there."""
 
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
@@ -12,7 +12,7 @@ import pandas as pd
 from filelock import FileLock, Timeout
 
 from kwspot.errors import InputError
-from kwspot.files.tables import write_table
+from kwspot.files.tables import read_table, write_table
 from kwspot.study.store import Study
 from kwspot.study.tasks import CLIPS, add_recording, add_tasks, read_recordings, read_tasks
 from kwspot.tasks.preparation import Job, Prepared
@@ -108,14 +108,20 @@ def remove_unused(prepared: Mapping[Job, Prepared], tasks: Mapping[Job, list[Tas
             file.unlink(missing_ok=True)
 
 
-def write_skipped(folder: Path, skipped: Sequence[Skip]) -> None:
-    """List what this build left out, in place of an earlier build's list."""
-    if not skipped:
-        (folder / SKIPPED).unlink(missing_ok=True)
-        return
+def write_skipped(folder: Path, skipped: Sequence[Skip], tried: Collection[Path]) -> None:
+    """List what this build left out, after what earlier ones did of files not `tried` again."""
+    path, columns = folder / SKIPPED, ["file", "row", "time", "cause"]
     rows = [(str(skip.file), skip.row, skip.time, skip.cause) for skip in skipped]
-    table = pd.DataFrame(rows, columns=["file", "row", "time", "cause"])
-    write_table(table.astype({"row": "Int64", "time": float}).round(2), folder / SKIPPED)
+    table = pd.DataFrame(rows, columns=columns).astype({"row": "Int64", "time": float}).round(2)
+    with suppress(InputError):  # there is no earlier list
+        earlier = read_table(path, required=columns)
+        gone = {file for file in set(earlier["file"]) if not Path(file).is_file()}
+        kept = earlier[~earlier["file"].isin({*gone, *table["file"], *map(str, tried)})]
+        table = pd.concat([kept, table.astype("string").fillna("")])
+    if table.empty:
+        path.unlink(missing_ok=True)
+    else:
+        write_table(table, path)
 
 
 def _names(recording: str, taken: set[str]) -> Iterator[str]:

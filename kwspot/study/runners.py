@@ -1,10 +1,12 @@
 """Preparing many recordings at once: on this machine's cores, or on a Dask cluster."""
 
 import os
+import signal
 import threading
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError
+from contextlib import contextmanager
 
 from kwspot.errors import KwspotError, MissingExtraError
 from kwspot.tasks.preparation import Job, Prepared, prepare
@@ -38,7 +40,9 @@ def run_locally(jobs: Sequence[Job], cores: int | None, progress: Progress) -> O
     with joblib.parallel_config("loky", idle_worker_timeout=3, initializer=_end_with_parent):
         pool = joblib.Parallel(min(cores, len(jobs)), return_as="generator_unordered")
     try:
-        yield from pool(joblib.delayed(_numbered)(number, jobs[number]) for number in order)
+        with _deaf_to_ctrl_c():
+            outcomes = pool(joblib.delayed(_numbered)(number, jobs[number]) for number in order)
+        yield from outcomes
     except BrokenExecutor as error:
         raise KwspotError(
             "A process was killed, perhaps for lack of memory. "
@@ -85,6 +89,19 @@ def run_on_cluster(jobs: Sequence[Job], scheduler: str) -> Outcomes:
                     "The workers cannot see the study's folder. Use one that they share."
                 )
             yield number, outcome
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Processes started meanwhile ignore Ctrl-C, so they print no traceback; we stop them."""
+    if threading.current_thread() is not threading.main_thread():  # no other may set a handler
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def _end_with_parent() -> None:

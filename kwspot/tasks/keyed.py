@@ -134,8 +134,10 @@ class KeyedTasks:
         possible = np.array([bool(hand) for _, hand in hands], bool)
         empty = sorted(np.flatnonzero(~possible), key=lambda at: self._duration(hands[at][0]))
         dropped = set(empty[: balance.surplus(possible, self._share, self.owed)])
-        for at in sorted(dropped):
-            self.on_drop(hands[at][0], "has no word that could be a keyword")
+        stocked = {number for number, hand in hands if hand}
+        for number in (hands[at][0] for at in sorted(dropped)):
+            other = "other " if number in stocked else ""
+            self.on_drop(number, f"has no {other}word that could be a keyword")
         return [hand for at, hand in enumerate(hands) if at not in dropped]
 
     def _occurrences(
@@ -158,9 +160,9 @@ class KeyedTasks:
             keyword = self._keyword(number, word, first, last)
             others = words[:first] + words[last + 1 :]
             if counts[word] > 1 or any(word.letters in other.letters for other in others):
-                self.on_drop(number, "says a keyword more than once")
+                self.on_drop(number, f"says '{word.native}' more than once, or in another word too")
             elif not _is_clear(keyword, MIN_LISTED_SECONDS):
-                self.on_drop(number, "says a keyword too briefly or unclearly to mark")
+                self.on_drop(number, f"says '{word.native}' too briefly or unclearly to mark")
             else:
                 yield keyword
 

@@ -36,11 +36,12 @@ def read_keywords(path: Path, *, encoding: str | None = None) -> list[Entry]:
 
     Rows that start with # are comments.
     """
-    rows = {
-        row: cells
+    filled = (
+        (row, cells)
         for row, cells in enumerate(read_rows(path, encoding=encoding), 1)
         if any(cells) and not cells[0].startswith("#")
-    }
+    )
+    rows = dict(islice(filled, 2 * MAX_KEYWORDS))  # so many are too many, whatever the rest hold
     if header := _header(rows):
         entries = _from_table(path, rows, header)
     else:
@@ -48,7 +49,7 @@ def read_keywords(path: Path, *, encoding: str | None = None) -> list[Entry]:
     entries = [entry for entry in entries if any(map(str.isalpha, entry.text))]
     if not entries:
         raise InputError(path, "holds no keywords. Write one word or phrase a line.")
-    if len(entries) > MAX_KEYWORDS:
+    if len(entries) > MAX_KEYWORDS or next(filled, None):
         raise InputError(path, f"holds over {MAX_KEYWORDS:,} keywords. Split the list.")
     for entry in entries:
         if len(entry.text) > MAX_KEYWORD_CHARACTERS:

@@ -34,6 +34,10 @@ _SILENT = 10 ** (-66 / 20)  # of full scale
 Guide = Callable[[np.ndarray, Sequence[str], str], np.ndarray]
 
 
+class NotSaidError(InputError):
+    """So little of a text is said that it must belong to another recording."""
+
+
 @dataclass(frozen=True)
 class Passage:
     """Words that the text puts between two times. Once aligned, the times are those of `heard`."""
@@ -52,6 +56,9 @@ def read_passages(source: Source, audio: Audio, on_skip: OnSkip) -> list[Passage
         cues = read_cues(source.subtitles, encoding=source.encoding, on_skip=on_skip)
         texts: list[tuple[float, float, str, int | None]]
         texts = [(cue.start, cue.end, cue.text, cue.row) for cue in cues]
+    elif len(source.text or "") > _FASTEST * max(2 * audio.duration, LONGEST):
+        cause = f"is far too long to be said in {audio.duration:.0f} s. Give only the spoken words."
+        raise InputError(source.told_in, cause, source.row)
     else:
         texts = [(0, audio.duration, source.text or "", source.row)]
     passages = []
@@ -61,7 +68,7 @@ def read_passages(source: Source, audio: Audio, on_skip: OnSkip) -> list[Passage
         else:
             on_skip(skip(source, "holds no speech", row))
     if not passages:
-        raise InputError(source.text_file or source.path, "holds no words", source.row)
+        raise InputError(source.told_in, "holds no words", source.row)
     return passages
 
 
@@ -81,12 +88,12 @@ def past_the_end(source: Source, audio: Audio) -> InputError:
     cause = (
         f"every cue {PAST_THE_END} ({audio.duration:.1f} s). Check that the two belong together."
     )
-    return InputError(source.text_file or source.path, cause)
+    return InputError(source.told_in, cause)
 
 
 def skip(source: Source, cause: str, row: int | None, time: float | None = None) -> Skip:
     """Name a piece of the source's text by its row or, if it has none, by its time."""
-    return Skip(source.text_file or source.path, cause, row, time if row is None else None)
+    return Skip(source.told_in, cause, row, time if row is None else None)
 
 
 class Listener:
@@ -104,27 +111,30 @@ class Listener:
     ) -> list[list[Passage]]:
         """The passages that are said, aligned, in runs between those that are not.
 
-        Raises InputError if so few are said that the text must be some other recording's.
+        Raises NotSaidError, and reports no single passage, if hardly any are.
         """
         if self.source.subtitles:
             passages = self._corrected(_joined(passages))
         runs: list[list[Passage]] = [[]]
+        skipped = []
         free, missed = 0.0, 0  # where the last word ended; words that are not said
         for passage in (piece for whole in passages for piece in self._pieces(whole)):
             progress("Seconds aligned", int(free), int(self.audio.duration))
             if passage.start >= self.audio.duration:
-                on_skip(skip(self.source, PAST_THE_END, passage.row))
+                skipped.append(skip(self.source, PAST_THE_END, passage.row))
             elif found := self._find(passage, free):
                 runs[-1].append(found)
                 free = found.end
             else:
-                on_skip(skip(self.source, NOT_SAID, passage.row, passage.start))
+                skipped.append(skip(self.source, NOT_SAID, passage.row, passage.start))
                 missed += len(passage.words)
                 runs.append([])
         if missed > 3 * sum(len(passage.words) for run in runs for passage in run):
             raise self._refusal()
         if not any(runs):
             raise past_the_end(self.source, self.audio)
+        for each in skipped:
+            on_skip(each)
         return [run for run in runs if run]
 
     def hear(self, words: Sequence[str], start: float, end: float) -> Alignment | None:
@@ -193,13 +203,13 @@ class Listener:
     def _render(self, words: Sequence[str]) -> list[np.ndarray]:
         return render(self._spoken(words), self.voice)
 
-    def _refusal(self) -> InputError:
+    def _refusal(self) -> NotSaidError:
         source = self.source
         if source.row is not None:  # one of many in a table
-            return InputError(source.text_file or source.path, NOT_SAID, source.row)
+            return NotSaidError(source.told_in, f"{NOT_SAID}.", source.row)
         timing = f", or over {MAX_OFFSET} s out of step" if source.subtitles else ""
-        return InputError(
-            source.text_file or source.path,
+        return NotSaidError(
+            source.told_in,
             f"{NOT_SAID} in {source.path.name}: it does not match the speech. It may be a "
             f"translation, another recording's text or in the wrong language{timing}. "
             "Give the spoken words.",

@@ -107,6 +107,9 @@ def prepare(job: Job, progress: Progress = no_progress) -> Prepared:
         return Prepared(skipped=(Skip(job.source.path, str(error)),))
     except (KwspotError, OSError):
         raise  # a model that cannot be had, or a full disk: no recording would fare better
+    except MemoryError:
+        cause = "needs more memory than is free. Run the same command with fewer --cores"
+        return Prepared(skipped=(Skip(job.source.path, cause),))
     except Exception as error:  # one odd file must not hold up a corpus
         cause = f"met a fault in kwspot, which is worth reporting: {error!r}"
         return Prepared(skipped=(Skip(job.source.path, cause),))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from kwspot.errors import InputError
+from kwspot.errors import InputError, KwspotError
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,11 @@ OnSkip = Callable[[Skip], None]
 
 def ignore_skip(skip: Skip) -> None:
     """The default `OnSkip`."""
+
+
+def nothing_left(skipped: Iterable[Skip]) -> KwspotError:
+    """The error for when everything was skipped."""
+    return KwspotError("\n".join(summarize(skipped, limit=5) or ["No recording holds speech."]))
 
 
 def summarize(skipped: Iterable[Skip], *, limit: int) -> list[str]:

@@ -12,11 +12,17 @@ from kwspot.languages import language_code
 from kwspot.tasks.sidecars import (
     COMMON_VOICE_TABLE,
     MEDIA_SUFFIXES,
+    SUBTITLE_SUFFIXES,
     TEXT_SUFFIXES,
     TextFinder,
     fold_name,
 )
 from kwspot.tasks.skips import OnSkip, Skip, ignore_skip
+
+_NO_RECORDING = (
+    "is text for none of the recordings given. Keep the two together, named like talk.mp3 and "
+    "talk.de.srt"
+)
 
 
 @dataclass(frozen=True)
@@ -36,9 +42,14 @@ class Source:
     def has_text(self) -> bool:
         return self.subtitles is not None or self.text is not None
 
+    @property
+    def told_in(self) -> Path:
+        """The file to name in a message about the text."""
+        return self.text_file or self.path
+
 
 def find_sources(
-    media: Iterable[StrPath],
+    media: StrPath | Iterable[StrPath],
     *,
     language: str | None = None,
     encoding: str | None = None,
@@ -51,6 +62,7 @@ def find_sources(
     table. The language is `language`, else the one that the file name or that table gives.
     Inner folders for which `exclude` is true are passed over.
     """
+    media = [media] if isinstance(media, str | os.PathLike) else media
     language = language_code(language) if language else None
     finder = TextFinder(language, encoding)
     sources = []
@@ -86,7 +98,7 @@ def _recordings(
     finder: TextFinder,
     on_skip: OnSkip,
 ) -> set[Path]:
-    found, texts = set(), []
+    found, texts = set(), set()
     for given in media:
         path = Path(os.path.abspath(given))  # noqa: PTH100 (a link's text lies beside the link)
         if not path.exists():
@@ -95,24 +107,26 @@ def _recordings(
             path = path.parent
         if path.is_dir():
             inside = set(_walk(path, exclude, finder, on_skip))
-            if not inside:
+            subtitles = {file for file in inside if file.suffix.lower() in SUBTITLE_SUFFIXES}
+            if inside == subtitles:
                 on_skip(Skip(path, "holds no recordings (WAV, FLAC, MP3, Ogg, M4A, MP4, WebM)"))
-            found |= inside
-        elif path.suffix.lower() in TEXT_SUFFIXES:
-            texts.append(path)
+            found |= inside - subtitles
+            texts |= subtitles
+        elif path.suffix.lower() in TEXT_SUFFIXES:  # as a shell's `*` names them
+            texts.add(path)
         else:
             found.add(path)
-    # A shell's `*` names the text files too; they are read with their recordings.
     stems = {path.parent / fold_name(path.stem) for path in found}
-    for path in texts:
+    for path in sorted(texts):
         if not stems & finder.recordings_of(path):
-            on_skip(Skip(path, "is text. Give the recording, with this beside it under its name"))
+            on_skip(Skip(path, _NO_RECORDING))
     return found
 
 
 def _walk(
     top: Path, exclude: Callable[[Path], bool], finder: TextFinder, on_skip: OnSkip
 ) -> Iterator[Path]:
+    """The recordings and subtitle files below `top`."""
     seen = set()  # links can lead in circles
     for place, folders, files in os.walk(top, followlinks=True):
         folder = Path(place)
@@ -124,7 +138,7 @@ def _walk(
         for name in files:
             if name.lower() == COMMON_VOICE_TABLE:
                 finder.report_missing(folder, on_skip)
-            elif name.lower().endswith(MEDIA_SUFFIXES) and not name.startswith("."):
+            elif name.lower().endswith(MEDIA_SUFFIXES + SUBTITLE_SUFFIXES) and name[0] != ".":
                 yield folder / name
 
 
@@ -148,7 +162,7 @@ def _with_language(
     for source in sources:
         if not (language or source.language):
             cause = "its language is unknown. Pass --language, or name its text like talk.de.srt"
-            on_skip(Skip(source.path, cause))
+            on_skip(Skip(source.path, cause if source.has_text else f"has no text, and {cause}"))
         elif is_among and source.language not in ("", language):
             on_skip(Skip(source.path, f"is marked as {source.language}, not --language {language}"))
         else:

@@ -11,7 +11,8 @@ from kwspot.tasks.skips import OnSkip, Skip, ignore_skip
 
 __all__ = ["Cue", "read_cues", "read_transcript"]
 
-MAX_TEXT_BYTES = 100 * 2**20  # ten hours of rolling captions have about 5 MB
+MAX_TEXT_BYTES = 20 * 2**20  # ten hours of rolling captions have about 5 MB
+MAX_TRANSCRIPT_LINES = 200_000  # twenty hours at a word a line
 MAX_CUE_CHARACTERS = 5_000  # markup included
 MAX_CUE_SECONDS = 300
 
@@ -46,10 +47,10 @@ def read_cues(
 
 def read_transcript(path: Path, *, encoding: str | None = None) -> str:
     """The speech in a plain text file, line by line."""
-    lines = [
-        [line] for line in plain_lines(read_text(path, encoding=encoding, limit=MAX_TEXT_BYTES))
-    ]
-    return "\n".join(filter(None, speech(lines)))
+    text = read_text(path, encoding=encoding, limit=MAX_TEXT_BYTES)
+    if text.count("\n") > MAX_TRANSCRIPT_LINES:
+        raise InputError(path, f"has over {MAX_TRANSCRIPT_LINES:,} lines. Split it and its audio.")
+    return "\n".join(filter(None, speech([[line] for line in plain_lines(text)])))
 
 
 def _fault(cue: Cue) -> str | None:

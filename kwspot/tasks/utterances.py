@@ -13,6 +13,7 @@ from kwspot.errors import InputError
 from kwspot.tasks.passages import (
     PAST_THE_END,
     Listener,
+    NotSaidError,
     Passage,
     check_audible,
     is_single,
@@ -68,11 +69,15 @@ def cut_utterances(
     with open_audio(source.path, scratch=folder) as audio:
         check_audible(audio)
         listener = Listener(source, audio)
-        if not (source.subtitles or source.text):
+        if not source.has_text:
             found = _at_pauses(audio)
         elif align:
             passages = read_passages(source, audio, skipped.append)
-            runs = listener.align(passages, skipped.append, progress)
+            try:
+                runs = listener.align(passages, skipped.append, progress)
+            except NotSaidError as error:
+                cause = f"{error.cause} To trust the text and its times, pass --no-align."
+                raise InputError(error.file, cause, error.row) from error
             found = _aligned(audio, runs, single=is_single(source, audio))
         else:
             passages = read_passages(source, audio, skipped.append)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from os import PathLike
 from pathlib import Path
 from typing import Literal
 
@@ -11,10 +10,10 @@ import numpy as np
 
 from kwspot.audio.clips import open_audio
 from kwspot.audio.ctc import DEFAULT_MODEL, CtcModel
-from kwspot.errors import InputError, KwspotError, MissingExtraError, StrPath
+from kwspot.errors import InputError, MissingExtraError, StrPath
 from kwspot.files.textgrids import read_tiers, write_textgrid
 from kwspot.tasks.passages import Guide, Listener, check_audible, is_single, read_passages
-from kwspot.tasks.skips import OnSkip, Skip
+from kwspot.tasks.skips import OnSkip, Skip, nothing_left
 from kwspot.tasks.sources import Source, find_sources
 from kwspot.tasks.spelling.romanize import romanize
 from kwspot.terms import Progress, no_progress
@@ -54,8 +53,9 @@ def align(
     A recording that cannot be aligned is skipped; if none can be, that is an error. `model`
     names a CTC model, and implies that aligner.
     """
+    if Path(output).is_file():
+        raise InputError(output, "this is a file. Name a folder for the TextGrids.")
     skipped: list[Skip] = []
-    media = [media] if isinstance(media, str | PathLike) else media
     sources = find_sources(media, language=language, encoding=encoding, on_skip=skipped.append)
     with_ctc = sources and (aligner == "ctc" or model)
     guide = partial(_cores, CtcModel(model or DEFAULT_MODEL)) if with_ctc else None
@@ -72,14 +72,14 @@ def align(
         except MissingExtraError as error:
             skipped.append(Skip(source.path, str(error)))
     if not textgrids:
-        raise KwspotError(str(skipped[-1]) if skipped else "Name the recordings to align.")
+        raise nothing_left(skipped)
     return Aligned(textgrids, tuple(skipped), tuple(notes))
 
 
 def _align_one(
     source: Source, target: Path, guide: Guide | None, on_skip: OnSkip, progress: Progress
 ) -> tuple[tuple[WordTime, ...], str]:
-    if not (source.subtitles or source.text):
+    if not source.has_text:
         beside = source.path.with_suffix(".txt").name
         raise InputError(source.path, f"has no text. Put subtitles or {beside} beside it.")
     with open_audio(source.path) as audio:

@@ -20,9 +20,16 @@ def test_it_says_what_it_added_and_skipped(tmp_path):
     write(tmp_path / "other.ogg", "")
     result = run(tmp_path / "study", tmp_path, "--options", 3, "--closeness", "hard")
     assert "Russian: 2 with a keyword, 2 without" in result.stdout
-    assert "other.ogg: its language is unknown" in result.stderr
+    assert "other.ogg: has no text, and its language is unknown" in result.stderr
     assert set(tasks_of(tmp_path / "study")["options"].str.count(r"\|")) == {2}
-    assert "already in the study" in run(tmp_path / "study", tmp_path).stdout
+    again = run(tmp_path / "study", tmp_path, "--options", 5).stdout
+    assert "1 recording already in the study" in again
+    assert "have no effect" in again
+
+
+def test_a_search_share_needs_keywords(tmp_path):
+    with pytest.raises(KwspotError, match="is for --keywords"):
+        run(tmp_path / "study", tmp_path, "--search-share=0.5")
 
 
 @pytest.mark.parametrize("option", ["--options=500", "--none-share=50", "--closeness=nan"])

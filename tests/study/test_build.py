@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -120,6 +121,31 @@ def test_bad_files_are_listed_and_stop_nothing(talks, tmp_path):
     assert "--keywords or --asr" in causes[str(tmp_path / "untold.de.wav")]
     assert len(list(study.glob("clips/*"))) == 1
     assert len(build(study, tmp_path, cores=1).skipped) == 5  # its own clips are not recordings
+
+
+def test_the_list_of_skips_outlasts_later_builds_until_a_file_is_mended(talks, tmp_path):
+    def listed():
+        return [Path(file).name for file in read_csv(study / "skipped.csv")["file"]]
+
+    study, media = tmp_path / "study", shutil.copytree(talks, tmp_path / "media")
+    with (media / "talk0.de.srt").open("a") as subtitles:
+        subtitles.write("\n4\n01:00:00,000 --> 01:00:02,000\nViel zu spät.\n")
+    write(media / "talk1.wav", "")
+    build(study, [media / "talk0.wav", media / "talk1.wav"], cores=1)
+    first = (study / "skipped.csv").read_bytes()
+    assert listed() == ["talk0.de.srt", "talk1.wav"]
+    build(study, [media / "talk0.wav", media / "talk2.wav"], cores=1)
+    assert (study / "skipped.csv").read_bytes() == first
+    build(study, shutil.copy(talks / "talk1.wav", media))
+    assert listed() == ["talk0.de.srt"]
+
+
+def test_workers_leave_ctrl_c_to_the_build():
+    ask = [sys.executable, "-c", "import signal; print(signal.getsignal(signal.SIGINT).name)"]
+    handler = signal.getsignal(signal.SIGINT)
+    with runners._deaf_to_ctrl_c():
+        assert subprocess.check_output(ask, text=True).strip() == "SIG_IGN"
+    assert signal.getsignal(signal.SIGINT) is handler
 
 
 def test_when_nothing_can_be_built_the_cause_is_raised_and_no_study_is_left(tmp_path):

@@ -148,7 +148,7 @@ def test_listed_words_and_phrases_are_found_wherever_they_are_said_once():
     tasks, dropped = make(said, listed=["katze", "guten morgen", "brot"])
     assert sorted(keys(tasks)) == ["brot", "guten morgen", "katze"]
     assert len(tasks) == 6
-    assert dropped == [(1, "says a keyword more than once")]
+    assert dropped == [(1, "says 'katze' more than once, or in another word too")]
     assert all(word.native != "katze" for t in tasks if t.utterance == 2 for word in t.options)
 
 

@@ -80,3 +80,8 @@ def test_refusals(tmp_path, text, cause):
 def test_a_corpus_is_counted(tmp_path):
     path = write(tmp_path / "corpus.txt", "Haus, Baum.\nhaus Hund")
     assert read_corpus(path, "de") == {"haus": 0.5, "baum": 0.25, "hund": 0.25}
+
+
+def test_a_list_is_never_cut_short_in_silence(tmp_path):
+    with pytest.raises(InputError, match="over 20,000 keywords"):
+        read_keywords(write(tmp_path / "words.txt", "Haus\n" + "1\n" * 2 * MAX_KEYWORDS + "Maus"))

@@ -91,6 +91,12 @@ def test_text_files_named_by_a_shell_are_not_recordings(tmp_path):
     assert "lone.de.srt: is text" in skip
 
 
+def test_subtitles_in_a_folder_that_match_no_recording_are_named(tmp_path):
+    names = ["talk.wav", "talk (German).srt", "good.wav", "good.de.srt", "good.en.vtt", "notes.txt"]
+    _, (skip,) = find(tmp_path, *names, language="de")
+    assert "talk (German).srt: is text for none of the recordings" in skip
+
+
 def test_a_missing_path_is_an_error(tmp_path):
     with pytest.raises(InputError, match="no such file"):
         find_sources([tmp_path / "typo"])

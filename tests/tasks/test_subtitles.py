@@ -211,3 +211,8 @@ def test_shared_variants_hold_the_clean_files_words(shared, name):
 def test_other_tools_files(shared, name, count, start, end):
     cues = read_cues(shared / "subtitles" / "public" / name)
     assert (len(cues), cues[0].start, cues[-1].end) == pytest.approx((count, start, end), abs=1e-3)
+
+
+def test_a_transcript_of_too_many_lines_is_refused(tmp_path):
+    with pytest.raises(InputError, match="over 200,000 lines"):
+        read_transcript(write(tmp_path / "talk.txt", "Wort\n" * 200_001))

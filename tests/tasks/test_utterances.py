@@ -130,6 +130,20 @@ def test_silence_and_noise(cut, level, text, cause):
         cut(replace(TALK, samples=noise), text=text)
 
 
+@pytest.mark.parametrize("pitches", [[440], [1_000], [262, 330, 392]])
+def test_a_tone_is_not_speech_but_can_be_cut_unaligned(cut, pitches):
+    times = np.arange(len(TALK.samples)) / 16_000
+    tone = replace(TALK, samples=sum(0.1 * np.sin(2 * np.pi * pitch * times) for pitch in pitches))
+    with pytest.raises(InputError, match=f"{NOT_SAID}.*--no-align"):
+        cut(tone, cues=TALK.cues)
+    assert texts(cut(tone, cues=TALK.cues, align=False)) == [text for _, _, text in TALK.cues]
+
+
+def test_a_text_that_nobody_could_say_in_the_time_is_refused(cut):
+    with pytest.raises(InputError, match="far too long"):
+        cut(text="ein langes Wort " * 5_000)
+
+
 def test_recorded_talk_with_faulty_subtitles(shared, tmp_path):
     [source] = find_sources([shared / "speech/subtitled/talk_de.mp3"])
     late = cut_utterances(replace(source, subtitles=shared / "subtitles/late_4s.de.srt"), tmp_path)
