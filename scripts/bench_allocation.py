@@ -264,8 +264,8 @@ def server(given):
             results = aggregate(folder)
         right = is_right(results.labels, simulation.truth)
         paper = score(simulation, run(simulation, rng, 10, "even").answers, "paper")[0]
-        # The last to come were sent home by the budget.
-        runs = np.array([len(tasks) for tasks in served[: -2 * AT_ONCE]])
+        # Some of the last to come were sent home by the budget.
+        runs = np.array([len(tasks) for tasks in served[: -4 * AT_ONCE]])
         good = simulation.habits.spam[: len(runs)] < 0.3
         none = simulation.truth.choice[[task for tasks in served for task in tasks]] == NONE
         rows[f"{name}, seed {seed}"] = {
