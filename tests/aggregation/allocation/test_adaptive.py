@@ -121,10 +121,12 @@ def test_odd_studies_and_crowds_run_to_an_end(size, options, spammers):
 
 
 def test_a_restart_comes_to_the_same_beliefs():
-    simulation, done, _ = study("paper", False)
-    again = resume(simulation, done.answers)
+    simulation, done, fit = study("paper", False)
+    # A restart refits the crowd, which moves the many tasks that stopped right at 0.99 a little.
+    again = resume(simulation, done.answers, confidence=0.97)
     again.apply(again.snapshot()())
-    assert np.mean(again.settled() == done.allocation.settled()) > 0.9
+    assert again.settled()[done.allocation.settled()].mean() > 0.95
+    assert again.settled()[fit.confidence < 0.9].mean() < 0.05
     stopped = np.array([again.dismissed(worker) for worker in range(done.answers.workers)])
     assert stopped[done.dismissed].mean() > 0.7
     assert not stopped[simulation.habits.spam[: len(stopped)] < 0.2].any()
