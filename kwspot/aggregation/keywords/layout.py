@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from kwspot.aggregation.records import Answers, Floats, Ints, Reals, Tasks
+from kwspot.aggregation.records import Answers, Flags, Floats, Ints, Reals, Tasks
 from kwspot.terms import NONE
 
 
@@ -69,6 +69,12 @@ class Layout:
     def group_first(self) -> Ints:
         """(groups,) the first mark of each group."""
         return np.cumsum(self.group_size) - self.group_size
+
+    @cached_property
+    def backed(self) -> Flags:
+        """(marks,) whether another worker chose the same word, and most of its task's marks did."""
+        size = self.group_size[self.group]
+        return (size > 1) & (2 * size > np.bincount(self.task)[self.task])
 
     @cached_property
     def answer_worker(self) -> Ints:

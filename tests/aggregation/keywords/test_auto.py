@@ -207,3 +207,15 @@ def test_a_fitted_crowd_restarts_in_a_few_sweeps(rng):
     full = fit_model(layout)
     again = fit_model(layout, crowd=full.crowd, sweeps=6)
     assert (again.results().labels.choice == full.results().labels.choice).mean() > 0.98
+
+
+@pytest.mark.parametrize(("size", "workers"), [(3, 3), (10, 5), (40, 8)])
+@pytest.mark.parametrize("slots", [1, 4])
+def test_a_unanimous_crowd_is_believed_though_the_word_is_always_in_one_place(size, workers, slots):
+    truth = np.where(np.arange(size) % 3 == 2, NONE, np.arange(size) % slots)
+    task, worker = np.divmod(np.arange(size * workers), workers)
+    start = np.where(truth[task] == NONE, np.nan, 1.0)
+    answers = Answers(task, worker, truth[task], start, start + 0.5, truth[task], workers)
+    labels = fit_keywords(Tasks.plain(np.full(size, 3.0)), answers).labels
+    assert (labels.choice == truth).all()
+    np.testing.assert_allclose(labels.start[truth != NONE], 1, atol=0.03)

@@ -86,11 +86,13 @@ def weigh_habit(layout: Layout, densities: Reals, spam: Reals, shares: Reals) ->
 
 
 def _other_marks(layout: Layout) -> Iterator[tuple[Ints, Flags]]:
-    """For each mark, its worker's next few marks in turn, and whether they have that many."""
+    """For each mark, its worker's next few marks in turn, and whether there is one to count."""
     order = np.argsort(layout.worker, kind="stable")
     marks = np.bincount(layout.worker, minlength=layout.workers)
     first, count = (np.cumsum(marks) - marks)[layout.worker], marks[layout.worker]
     rank = np.empty_like(order)
     rank[order] = np.arange(len(order))
     for shift in range(1, NEIGHBOURS + 1):
-        yield order[first + (rank - first + shift) % count], shift < count
+        other = order[first + (rank - first + shift) % count]
+        # Where others agree, a region repeats because the words do, and shows no habit.
+        yield other, (shift < count) & ~layout.backed[other]

@@ -45,7 +45,9 @@ class Evidence:
     def none_yet(cls, layout: Layout) -> "Evidence":
         zero = np.zeros((2, len(layout.task)), np.float32)
         ratio = np.r_[zero[0] - 1, np.full(len(layout.none_task), -0.7, np.float32)]
-        return cls(ratio, zero[0] + 1, zero[0] + 1, zero, zero, zero[0], zero[0])
+        # Or a crowd that agrees on the first word, or on long spans, would start out as spam.
+        suspect = (~layout.backed).astype(np.float32)
+        return cls(ratio, suspect, suspect, zero, zero, zero[0], zero[0])
 
 
 @dataclass(frozen=True)
