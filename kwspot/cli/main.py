@@ -25,6 +25,8 @@ def main() -> None:
         app()
     except KwspotError as error:
         sys.exit(f"kwspot: {error}")
+    except MemoryError:
+        sys.exit("kwspot: out of memory. Nothing half-made was stored; try fewer files at once.")
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         sys.exit(f"kwspot: {place}{error.strerror or error}")

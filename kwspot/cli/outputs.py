@@ -5,7 +5,7 @@ from typing import Annotated, get_args
 
 import typer
 
-from kwspot.cli.common import Encoding, Gold, StudyFolder, show_progress
+from kwspot.cli.common import Encoding, Gold, StudyFolder, counted, show_progress
 from kwspot.export.names import Format, KeywordFormat
 
 app = typer.Typer()
@@ -90,8 +90,10 @@ def export(
             audio_url=audio_url,
             progress=progress,
         )
-    what = "keywords" if format in get_args(KeywordFormat) else "rows"
-    print(f"Wrote {done.count:,} {what}{_source(done.simulated)} to {done.path}")
+    what = counted(done.count, "keyword" if format in get_args(KeywordFormat) else "row")
+    print(f"Wrote {what}{_source(done.simulated)} to {done.path}")
+    if not done.answered:
+        print("Nobody has answered yet: they come from the text and the aligner alone.")
     if done.doubtful:
         print(f"Below the confidence threshold: {done.doubtful:,} more.")
     if done.unlocated:

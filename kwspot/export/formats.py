@@ -5,12 +5,12 @@ from importlib import import_module
 from pathlib import Path
 from typing import get_args
 
-from kwspot.errors import InputError, KwspotError, StrPath
+from kwspot.errors import KwspotError, StrPath
 from kwspot.export import label_studio
 from kwspot.export.findings import Findings, read_findings
 from kwspot.export.names import Format, KeywordFormat, TableFormat
 from kwspot.export.readme import write_readme
-from kwspot.files.tables import WORKBOOKS, write_table
+from kwspot.files.tables import write_table
 from kwspot.study import tables
 from kwspot.study.destinations import check_destination, output_folder
 from kwspot.study.store import Study
@@ -26,6 +26,7 @@ class Export:
     count: int  # keywords, or rows
     simulated: bool
     doubtful: int = 0  # keywords below the confidence threshold
+    answered: bool = True  # otherwise the keywords are the keys, where the aligner puts them
     unlocated: int = 0  # keywords that are present, but have no span to export
 
 
@@ -77,9 +78,6 @@ def _check_options(format: str, min_confidence: float, marks: bool, audio_url: s
 def _file(study: Study, path: Path, name: str) -> Path:
     """`path`, or the file `name` in it if it is a folder."""
     file = path / name if path.is_dir() else path
-    if file.suffix.lower() in WORKBOOKS:
-        cause = f"kwspot writes no workbooks, but Excel opens its CSV. Give a name like {name}."
-        raise InputError(file, cause)
     check_destination(study, file)
     return file
 
@@ -107,6 +105,7 @@ def _write_keywords(study: Study, findings: Findings, format: str) -> Export:
         path,
         count=sum(len(each.keywords) for each in findings.recordings),
         simulated=findings.simulated,
+        answered=bool(findings.answered),
         doubtful=sum(len(each.doubtful) for each in findings.recordings),
         unlocated=sum(len(each.unlocated) for each in findings.recordings),
     )

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import DTypeLike, NDArray
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([,.'\s]\d{3})+")
-_NO_NUMBER = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "{}"}
+NO_VALUE = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "{}"}
 
 
 def distinct(column: "pd.Series[Any]") -> tuple[NDArray[np.intp], NDArray[np.object_]]:
@@ -55,7 +55,7 @@ def _number(cell: str) -> float:
     try:
         return float(cell)
     except ValueError:
-        if cell.casefold() in _NO_NUMBER:
+        if cell.casefold() in NO_VALUE:
             return np.nan
     try:
         parts = cell.replace(",", ".").replace("٫", ".").replace("−", "-").split(":")

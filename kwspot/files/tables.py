@@ -25,7 +25,7 @@ from kwspot.files.text import read_bytes, read_text
 
 WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
 DELIMITERS = ",;\t"
-MAX_LIST_BYTES = 20 * 2**20
+MAX_LIST_BYTES = 4 * 2**20
 HEADER_ROWS = 50  # how far down the header may stand
 MAX_WORKBOOK_BYTES = 100 * 2**20  # they are compressed; a full sheet of answers has about 30 MB
 
@@ -102,7 +102,7 @@ def write_table(table: pd.DataFrame, path: StrPath) -> None:
     """Write a CSV or TSV that spreadsheets open as text, and `read_table` reads back as it is."""
     suffix = Path(path).suffix.lower()
     if suffix in {*WORKBOOKS, ".json"}:
-        raise InputError(path, "tables are written as CSV or TSV. End the name in .csv or .tsv.")
+        raise InputError(path, "kwspot writes CSV, which Excel opens. End the name in .csv.")
     texts = table.select_dtypes(exclude=["number", "bool"])
     escaped = {name: map_distinct(texts[name], _escape) for name in texts}
     text = table.assign(**escaped).to_csv(

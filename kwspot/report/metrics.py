@@ -30,7 +30,7 @@ def interval(right: Flags, clusters: tuple[Ints, ...] = ()) -> list[float] | Non
     middle = share + _Z**2 / (2 * size)
     reach = _Z * np.sqrt(share * (1 - share) / size + _Z**2 / (4 * size**2))
     ends = np.array([middle - reach, middle + reach]) / (1 + _Z**2 / size)
-    return ends.round(12).clip(0, 1).tolist()
+    return ends.clip(0, 1).round(12).tolist()
 
 
 def boundary_error(given: Labels, truth: Labels) -> dict[str, float] | None:

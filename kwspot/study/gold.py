@@ -56,9 +56,17 @@ def find_textgrids(path: Path) -> list[Path]:
 
 def _from_table(path: Path, tasks: pd.DataFrame, unit: Unit, encoding: str | None) -> Labels:
     columns = ["task", "word", "start", "end"]
-    table = read_table(path, required=columns, aliases=TIME_ALIASES, encoding=encoding)
+    table = read_table(
+        path, required=columns, optional=["source"], aliases=TIME_ALIASES, encoding=encoding
+    )
+    if "source" in table and (table["source"] == "simulated").any():
+        raise InputError(path, "this is a rehearsal's export, and gold is what an expert marked.")
     faults = Faults(path, table)
-    marks = check_marks(faults, tasks.set_index("name"), unit=unit)
+    try:
+        marks = check_marks(faults, tasks.set_index("name"), unit=unit)
+    except InputError as error:  # the unit is wrong
+        error.cause += " `kwspot gold` takes that option, and keeps the gold for other commands."
+        raise
     twice = marks.duplicated("task") & ~marks.duplicated()
     faults.add(twice.to_numpy(), lambda row: f"task {faults.cell(row, 'task')} has two labels")
     faults.raise_first()

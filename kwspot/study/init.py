@@ -60,17 +60,21 @@ def init(
         tasks.index = pd.Index(stored["name"]).get_indexer(pd.Index(tasks["name"]))
         new = tasks.index < 0
         if not new.all():
-            fixed = ["language", "options"]
+            fixed = ["language", "options", *(["key"] if "key" in cells else [])]
             before = stored.iloc[tasks.index].set_axis(tasks.index)
             changed = (before[fixed] != tasks[fixed]).any(axis=1).to_numpy() | (
                 abs(before["duration"].to_numpy() - tasks["duration"].to_numpy()) > ROUNDING
             )
             faults.add(
                 changed & ~new,
-                lambda row: f"the study has another task named {faults.cell(row, 'task')}",
+                lambda row: (
+                    f"the study has another task named {faults.cell(row, 'task')}, "
+                    "with another language, duration, key or options"
+                ),
             )
             faults.raise_first("Rename it, or start a new study.")
-            audio[before["clip"].notna().to_numpy() & ~new] = None
+            cut = [bool(clip) and (opened.folder / clip).is_file() for clip in before["clip"]]
+            audio[np.array(cut) & ~new] = None
         tasks["path"] = audio
         tasks, durations = _cut_clips(opened, tasks, progress)
         with opened.transaction():
@@ -107,8 +111,8 @@ def _check_tasks(faults: Faults) -> pd.DataFrame:
     faults.add(
         ~((duration > 0) & (duration <= MAX_DURATION)),
         lambda row: (
-            f"the duration {cell(row, 'duration')} is not a number of seconds from 0 to "
-            f"{MAX_DURATION} (if it is in milliseconds, divide it by 1000)"
+            f"the duration {cell(row, 'duration')} is not a number of seconds above 0 and up "
+            f"to {MAX_DURATION} (if it is in milliseconds, divide it by 1000)"
         ),
     )
     faults.add(

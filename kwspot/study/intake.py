@@ -9,7 +9,7 @@ import pandas as pd
 
 from kwspot.aggregation.records import Flags, Floats
 from kwspot.errors import InputError
-from kwspot.files.cells import distinct, map_distinct, parse_numbers
+from kwspot.files.cells import NO_VALUE, distinct, map_distinct, parse_numbers
 from kwspot.files.tables import write_table
 from kwspot.languages import UnknownLanguageError, language_codes
 from kwspot.study.answers import add_answers, read_answers
@@ -134,7 +134,7 @@ def _check_languages(faults: Faults) -> np.ndarray | None:
 
     def codes(cell: str) -> str | None:
         try:
-            return "|".join(language_codes(cell))
+            return "" if cell.casefold() in NO_VALUE else "|".join(language_codes(cell))
         except UnknownLanguageError:
             return None
 

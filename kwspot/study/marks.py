@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from kwspot.aggregation.records import Flags, Floats
-from kwspot.errors import InputError, StrPath
+from kwspot.errors import InputError, KwspotError, StrPath
 from kwspot.files.cells import distinct, parse_numbers, without_thousands
 from kwspot.study.options import choices_of
 from kwspot.terms import NONE, SAMPLE_RATE, UNKNOWN, Unit
@@ -62,6 +62,8 @@ def check_marks(faults: Faults, tasks: pd.DataFrame, *, unit: Unit = "s") -> pd.
 
     `tasks` is the frame from `read_tasks`, indexed by name.
     """
+    if unit not in PER_SECOND:
+        raise KwspotError(f"{unit!r} is no unit. Choose from {', '.join(PER_SECOND)}.")
     table, cell = faults.table, faults.cell
     codes, names = distinct(table["task"])
     ids = tasks.index.get_indexer(pd.Index(names, dtype=object))

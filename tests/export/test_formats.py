@@ -211,7 +211,7 @@ def test_keywords_that_nobody_listened_for_say_so(study, tmp_path, out):
 
 
 def test_a_table_is_not_passed_off_as_a_workbook(study, tmp_path):
-    with pytest.raises(KwspotError, match=r"no workbooks.*results\.csv"):
+    with pytest.raises(KwspotError, match=r"writes CSV.*End the name in \.csv"):
         write_export(study, tmp_path / "results.XLSX", format="results")
 
 

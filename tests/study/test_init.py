@@ -64,6 +64,10 @@ def test_audio_can_come_later_and_is_cut_exactly(tmp_path):
     assert rate == 16_000
     assert (clip == samples[24_000:56_000]).all()
 
+    (study / stored(study)["clip"][0]).unlink()
+    init(study, tmp_path / "tasks.csv")
+    assert (study / stored(study)["clip"][0]).is_file()
+
 
 def test_exported_tasks_make_the_same_study(tmp_path):
     study = make_audio_study(tmp_path)

@@ -17,8 +17,10 @@ from kwspot.files.textgrids import Interval, read_tiers
 from kwspot.study.gold import find_textgrids
 from kwspot.study.intake import Batch
 from kwspot.study.options import fold_word, says_none
+from kwspot.study.workers import PSEUDONYM
 
 _WORD_TIERS = {"word", "words", "keyword", "keywords"}
+_EXPORTED = {"keyword", "spelling", "confidence"}
 
 
 def read_worker_textgrids(
@@ -41,7 +43,9 @@ def read_worker_textgrids(
         covered = tasks.iloc[rows].assign(offset=0.0) if own_time else tasks.iloc[rows]
         tiers = read_tiers(file, encoding=encoding)
         own = [name for name in tiers if name.casefold() in _WORD_TIERS]
-        if own or worker or len(tiers) == 1:
+        if tiers.keys() >= _EXPORTED:  # its keywords are results, and nobody's answers
+            tiers = {name: marks for name, marks in tiers.items() if PSEUDONYM.fullmatch(name)}
+        elif own or worker or len(tiers) == 1:
             marks = [mark for name in own or tiers for mark in tiers[name]]
             tiers = {worker or unicodedata.normalize("NFC", file.resolve().parent.name): marks}
         answers = {
@@ -85,7 +89,9 @@ def _answers(marks: list[Interval], tasks: pd.DataFrame) -> Iterator[list[str]]:
             here = here[[fold_word(word) in fold_word(words).split("|") for words in listed]]
         place = f"interval {number} at {start:g} s"
         if len(here) != 1:
-            fault = f"{word!r} here fits {len(here)} tasks; give each task a file of its own"
+            fault = f"{word!r} fits several tasks here; give each task a file of its own"
+            if here.empty:
+                fault = f"no task's clip here offers {word!r}"
             yield [place, "", word, str(start), str(end), fault]
             continue
         offset = here["offset"].iat[0]

@@ -5,11 +5,12 @@ import pytest
 from kwspot.crowd.ingest import ingest
 from kwspot.errors import InputError
 from kwspot.export import label_studio
+from kwspot.export.formats import write_export
 from kwspot.files.textgrids import write_textgrid
 from kwspot.study.answers import read_answers
 from kwspot.study.store import Study
 from kwspot.study.workers import read_workers
-from tests.factories import make_audio_study, make_study, write
+from tests.factories import ANSWERS, make_audio_study, make_study, write
 
 EXPECTED = [["A", 0, 1, 1.0, 1.5], ["B", 1, -1, -1, -1]]
 COLUMNS = {"word": "choice", "start": "from", "end": "to"}
@@ -97,3 +98,11 @@ def test_a_blank_textgrid_is_not_none_of_above(tmp_path):
     write_textgrid(tmp_path / "t1.TextGrid", 3, {"words": []})
     with pytest.raises(InputError, match=r"worker 'A'.*nothing is marked"):
         ingest(make_study(tmp_path), tmp_path / "t1.TextGrid", worker="A")
+
+
+@pytest.mark.parametrize("marks", [False, True])
+def test_our_own_textgrids_add_no_answers(tmp_path, marks):
+    study = make_audio_study(tmp_path, ANSWERS)
+    write_export(study, tmp_path / "grids", format="textgrid", marks=marks)
+    (done,) = ingest(study, tmp_path / "grids")
+    assert (done.added, done.known) == (0, 5 if marks else 0)
