@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from kwspot.aggregation.allocation.terms import Costs, CrowdName, Limits, Policy
-from kwspot.cli.common import Encoding, Gold, Seed, StudyFolder, show_progress
+from kwspot.cli.common import Encoding, Gold, Seed, StudyFolder, counted, show_progress
 
 app = typer.Typer()
 
@@ -55,8 +55,8 @@ def simulate(
             progress=progress,
         )
     typer.echo(
-        f"Simulated {done.answers:,} answers ({done.answers / done.tasks:.1f} a task) from "
-        f"{done.workers:,} workers of the {crowd} crowd, with {allocation} allocation."
+        f"Simulated {counted(done.answers, 'answer')} ({done.answers / done.tasks:.1f} a task) from "
+        f"{counted(done.workers, 'worker')} of the {crowd} crowd, with {allocation} allocation."
     )
     if done.truth == "gold":
         typer.echo("The truth was the gold.")
@@ -126,8 +126,9 @@ def plan(
         )
     basis = f"the default crowd ({crowd}), before any answers"
     if found.answers:
-        kind = "simulated answers" if found.simulated else "answers"
-        basis = f"the crowd fitted to {found.answers:,} {kind} from {found.workers:,} workers"
+        kind = "simulated answer" if found.simulated else "answer"
+        workers = counted(found.workers, "worker")
+        basis = f"the crowd fitted to {counted(found.answers, kind)} from {workers}"
     typer.echo(f"A simulated forecast for {allocation} allocation, from {basis}.")
     typer.echo(f"Pay: {hourly_pay:g} an hour, and at least {least_fee:g} a worker.\n")
     line = "{:<9}{:>16}{:>10}{:>17}{:>14}{:>10}{:>12}".format
@@ -172,7 +173,8 @@ def batch(
     from kwspot.crowd.planning import write_batch
 
     done = write_batch(study, output, allocation=allocation, budget=budget, confidence=confidence)
-    typer.echo(f"Wrote {output}: {done.tasks:,} tasks want {done.answers:,} more answers.")
+    wanted = f"{counted(done.answers, 'more answer')} wanted on {counted(done.tasks, 'task')}"
+    typer.echo(f"Wrote {output}: {wanted}.")
     typer.echo(f"Tasks settled: {done.settled:,}; left for review: {done.hopeless:,}.")
     if done.simulated:
         typer.echo("The answers so far are simulated, so this list is not one to buy answers for.")

@@ -63,7 +63,9 @@ def forecast(
         truth = _draw_truth(sample, auto.PRIOR, rng)
         simulation = Simulation.draw(*truth, default, workers=budget, rng=rng)
         sure = np.zeros(len(tasks))
-    limits = replace(limits, budget=budget)
+    # Nobody hears an utterance twice, so a small study has short runs and needs more workers.
+    run = min(limits.per_worker, len(np.unique(tasks.utterance)))
+    limits = replace(limits, budget=budget, per_worker=run)
     given = collect(simulation, rng, policy=policy, limits=limits, progress=progress).answers
 
     # Relative doubts: of how far an answer goes, and of the error that difficult tasks leave.

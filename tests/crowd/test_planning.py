@@ -79,6 +79,13 @@ def test_with_answers_it_starts_from_where_the_study_stands(tmp_path):
     assert plan(study, afresh=True).answers == 0
 
 
+@pytest.mark.usefixtures("small_sample")
+def test_every_answer_to_a_lone_task_costs_a_workers_fee(tmp_path):
+    study = make_study(tmp_path, "task,language,duration,options\na,ru,3,da|net\n")
+    table = plan(study, costs=Costs(least_fee=2), allocation="even").table
+    assert table.iloc[-1][["answers", "cost"]].tolist() == pytest.approx([10, 20])
+
+
 def test_neither_command_writes_over_the_study(tmp_path):
     study = make_study(tmp_path, answers=ANSWERS)
     for command in plan, write_batch:
