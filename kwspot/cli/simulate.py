@@ -55,8 +55,9 @@ def simulate(
             progress=progress,
         )
     typer.echo(
-        f"Simulated {counted(done.answers, 'answer')} ({done.answers / done.tasks:.1f} a task) from "
-        f"{counted(done.workers, 'worker')} of the {crowd} crowd, with {allocation} allocation."
+        f"Simulated {counted(done.answers, 'answer')} ({done.answers / done.tasks:.1f} a task) "
+        f"from {counted(done.workers, 'worker')} of the {crowd} crowd, "
+        f"with {allocation} allocation."
     )
     if done.truth == "gold":
         typer.echo("The truth was the gold.")
