@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import contextmanager
@@ -28,6 +29,7 @@ def run_locally(jobs: Sequence[Job], cores: int | None, progress: Progress) -> O
         yield 0, prepare(jobs[0], progress)
         return
     import joblib
+    from joblib.externals.loky import get_reusable_executor
 
     sizes = [job.source.path.stat().st_size for job in jobs]
     if cores is None:
@@ -35,14 +37,18 @@ def run_locally(jobs: Sequence[Job], cores: int | None, progress: Progress) -> O
         cores = joblib.cpu_count() if heavy else 1
     # The longest go first, so that no core is left with one of them at the end.
     order = sorted(range(len(jobs)), key=lambda number: -sizes[number])
-    # loky, unlike multiprocessing, does not import the caller's script again. Idle workers leave
-    # soon, and with them their memory.
-    with joblib.parallel_config("loky", idle_worker_timeout=3, initializer=_end_with_parent):
+    # loky, unlike multiprocessing, does not import the caller's script again.
+    with joblib.parallel_config("loky", initializer=_end_with_parent):
         pool = joblib.Parallel(min(cores, len(jobs)), return_as="generator_unordered")
     try:
         with _deaf_to_ctrl_c():
             outcomes = pool(joblib.delayed(_numbered)(number, jobs[number]) for number in order)
-        yield from outcomes
+        with warnings.catch_warnings():
+            # loky takes the word lists of a new language for a leak, and starts a fresh worker.
+            warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
+            yield from outcomes
+        if pool.n_jobs > 1:  # the workers' memory is free before the words are chosen
+            get_reusable_executor(pool.n_jobs, reuse=True).shutdown()
     except BrokenExecutor as error:
         raise KwspotError(
             "A process was killed, perhaps for lack of memory. "

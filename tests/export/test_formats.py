@@ -146,13 +146,13 @@ def test_awkward_words_stay_words_and_stay_inside_the_folder(tmp_path, out, form
 
 
 def test_hugging_face_loads_every_clip_though_a_word_names_a_split(tmp_path, out, monkeypatch):
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    monkeypatch.setenv("HF_HOME", str(tmp_path / "cache"))
     datasets = pytest.importorskip("datasets")
+    # Not through the environment: the hub's client reads that once, for every later test too.
+    monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", True)
     words = ["test", "train station", "вода"]
     write_export(study_of_words(tmp_path, words), out, format="clips")
     options = {"data_dir": str(out), "streaming": True}  # so that it needs no audio codec
-    loaded = datasets.load_dataset("audiofolder", **options)
+    loaded = datasets.load_dataset("audiofolder", cache_dir=str(tmp_path / "cache"), **options)
     assert list(loaded) == ["train"]
     rows = loaded["train"].with_format("arrow").iter(100)
     assert sorted(next(rows)["word"].to_pylist()) == sorted(words)

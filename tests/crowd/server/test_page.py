@@ -278,6 +278,7 @@ def test_by_touch_on_a_small_phone(at_first_task, stored):
             screen.send(
                 "Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point(page, time)]}
             )
+        page.wait_for_timeout(200)  # lifted at once it is a fling, which swallows the next tap
         screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
     button(page, "Play").tap()
