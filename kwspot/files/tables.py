@@ -26,6 +26,7 @@ from kwspot.files.text import read_bytes, read_text
 WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
 DELIMITERS = ",;\t"
 MAX_LIST_BYTES = 4 * 2**20
+MAX_CELLS = 100_000_000  # empty ones take no room in the file, but do in memory
 HEADER_ROWS = 50  # how far down the header may stand
 MAX_WORKBOOK_BYTES = 100 * 2**20  # they are compressed; a full sheet of answers has about 30 MB
 
@@ -209,6 +210,8 @@ def _read_delimited(
 
     # Spare columns let rows end in delimiters that the header lacks.
     width = max(map(len, rows[mark][header.row - 1 :]))
+    if width * text.count("\n") > MAX_CELLS:
+        raise InputError(path, f"the table has over {MAX_CELLS:,} cells. Split it.")
     too_wide = f"this row has more cells than the header. Put a cell with a {mark!r} in quotes."
     try:
         cells = pd.read_csv(

@@ -69,6 +69,7 @@ def test_rows_are_numbered_as_in_the_file(tmp_path):
     ("text", "message"),
     [
         ("", "empty"),
+        pytest.param("task,word,start" + "," * 10_000 + "\n" * 10_001, "cells. Split", id="vast"),
         ("task,word\n", "row 1: no column is headed 'start'"),
         ("task,word,start,Word\n", "two columns"),
         (CLEAN + "a,b,1,5\n", "row 5: this row has more cells"),
