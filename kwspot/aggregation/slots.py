@@ -64,7 +64,7 @@ def fit_slots(tasks: Tasks, answers: Answers, *, clusters: int | None = None) ->
         if clusters is None:
             rates = _shares(counts + imagined)
             logs = np.log(rates)
-            objective = np.sum(imagined * logs)
+            objective = float(np.sum(imagined * logs))
         else:
             rates, logs, membership, objective = _cluster_step(counts, imagined, membership)
         probabilities, evidence = softmax(table.log_joint(logs, presence))
@@ -97,7 +97,7 @@ class _Table:
         self.contested = tasks.options[self.word_task] > 1
 
     def vote_shares(self) -> Floats:
-        votes = self.offered * 1e-6  # a task without answers is split evenly
+        votes = np.where(self.offered, 1e-6, 0.0)  # a task without answers is split evenly
         np.add.at(votes, (self.word_task, self.word_slot), 1.0)
         np.add.at(votes[:, NONE], self.none_task, 1.0)
         return _shares(votes)
@@ -121,7 +121,7 @@ class _Table:
             (self.word_worker, invented),
         ]
         sums = [np.bincount(worker, weight, self.workers) for worker, weight in outcomes]
-        return np.stack(sums, axis=1).reshape(-1, 3, 2)
+        return np.stack(sums, axis=1, dtype=float).reshape(-1, 3, 2)
 
     def log_joint(self, logs: Floats, presence: Floats) -> Floats:
         """log P(truth, answers) for each task and class, from log rates shaped as `count`'s."""
@@ -172,7 +172,7 @@ def _cluster_step(
     logs = np.log(rates)
     log_sizes = np.log(_shares(membership.sum(axis=0) + 1))
     membership, _ = softmax(log_sizes + np.einsum("wro,lro->wl", counts, logs))
-    objective = np.sum(imagined * logs) + (membership.sum(axis=0) + 1) @ log_sizes
+    objective = float(np.sum(imagined * logs)) + (membership.sum(axis=0) + 1) @ log_sizes
     expected = np.tensordot(membership, rates, 1), np.tensordot(membership, logs, 1)
     return *expected, membership, objective + entropy(membership)
 

@@ -88,7 +88,9 @@ def read_rows(path: StrPath, *, encoding: str | None = None) -> list[list[str]]:
     """The cells of a list that may have no header; in a workbook, of the first filled sheet."""
     if Path(path).suffix.lower() in WORKBOOKS:
         sheets = _read_sheets(path).values()
-        rows = next((sheet.to_numpy().tolist() for sheet in sheets if sheet.size), [])
+        rows: list[list[str]] = next(
+            (sheet.to_numpy().tolist() for sheet in sheets if sheet.size), []
+        )
     else:
         text = read_text(path, encoding=encoding, limit=MAX_LIST_BYTES)
         lines, mark = text.splitlines(), max(DELIMITERS, key=text.count)

@@ -9,13 +9,14 @@ from kwspot.languages import language_name
 
 
 def write_page(path: Path, template: str, **values: object) -> None:
-    path.write_text(_environment().get_template(template).render(values), "utf-8")
+    path.write_text(templates("kwspot.report").get_template(template).render(values), "utf-8")
 
 
 @cache
-def _environment() -> Environment:
+def templates(package: str) -> Environment:
+    """The templates in `package`. Whatever is put into one is escaped."""
     environment = Environment(
-        loader=PackageLoader("kwspot.report"),
+        loader=PackageLoader(package),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -9,14 +9,14 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite import ir
+from numba import extending
 from numba.core import cgutils
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from kwspot.aggregation.records import Floats
 
 Indices = NDArray[np.uint32]  # unsigned, so that numba does not check for negative ones
-
+intrinsic: Any = extending.intrinsic  # its stub keeps the first argument, which numba supplies
 
 AHEAD = 96  # entries between asking for a row and using it
 CACHE_BYTES = 4 << 20  # a smaller array stays in the processor's cache without being asked for

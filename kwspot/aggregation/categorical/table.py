@@ -101,7 +101,7 @@ class LabelTable:
 
     def to_pairs(self, values: Floats) -> Floats:
         """Give each pair its worker's row."""
-        return values.take(self.pair_worker, axis=0)
+        return values.take(np.asarray(self.pair_worker, np.intp), axis=0)
 
     def rows(self) -> tuple[Ints, Ints, Ints]:
         """Each answer's task, worker and label."""
