@@ -6,29 +6,49 @@ import numpy as np
 
 from kwspot.aggregation.records import Floats, Ints
 
+BLOCK = 2048  # tasks
+
 
 class Rankings:
-    """`count` scores for every task, −inf where it is not on offer. A language's lie together."""
+    """`count` scores for every task, −inf where it is not on offer.
+
+    Tasks lie in blocks of one language. Each block has a ceiling that none of its scores is above,
+    so a search reads only the few blocks that may hold the best.
+    """
 
     def __init__(self, language: Ints, count: int = 1) -> None:
-        self._task = np.argsort(language, kind="stable")
-        self._place = np.argsort(self._task)
-        self._edges = np.cumsum([0, *np.bincount(language)]).tolist()
-        self._scores = np.full((len(language), count), -np.inf, np.float32, order="F")
+        blocks = -(-np.bincount(language, minlength=1) // BLOCK)
+        self._language = np.arange(len(blocks)).repeat(blocks)
+        order = np.argsort(language, kind="stable")
+        rank = np.arange(len(order)) - np.searchsorted(language[order], language[order])
+        self._place = np.empty_like(order)
+        self._place[order] = BLOCK * np.searchsorted(self._language, language[order]) + rank
+        self._task = np.zeros(BLOCK * len(self._language), np.intp)
+        self._task[self._place] = np.arange(len(order))
+        self._scores = np.full((len(self._task), count), -np.inf, np.float32, order="F")
+        self._ceilings = np.full((len(self._language), count), -np.inf, np.float32, order="F")
 
     def __setitem__(self, tasks: int | Ints, scores: float | Floats) -> None:
-        self._scores[self._place[tasks]] = scores
+        places = self._place[tasks]
+        self._scores[places] = scores
+        self._ceilings[places // BLOCK] = np.inf  # until the block is next read
 
     def best(self, heard: list[int], known: Collection[int], ranking: int = 0) -> int | None:
         """The task with the highest score that is neither `heard` nor in a `known` language."""
-        scores, barred = self._scores[:, ranking], self._place.take(heard)
-        kept = scores[barred]
-        scores[barred] = -np.inf
-        gaps = [edge for at in sorted(set(known)) for edge in self._edges[at : at + 2]]
-        edges = iter([0, *gaps, len(scores)])
+        scores, ceilings = self._scores[:, ranking], self._ceilings[:, ranking]
+        hopes = ceilings.copy()
+        for language in known:
+            hopes[self._language == language] = -np.inf
         best, top = None, -np.inf
-        for first, last in zip(edges, edges, strict=False):
-            if first < last and scores[place := first + scores[first:last].argmax()] > top:
-                best, top = int(self._task[place]), scores[place]
-        scores[barred] = kept
+        while len(hopes) and hopes[block := int(hopes.argmax())] > top:
+            hopes[block], first = -np.inf, block * BLOCK
+            own = scores[first : first + BLOCK]
+            ceilings[block] = own[place := own.argmax()]
+            if self._task[first + place] in heard:
+                barred = self._place.take(heard) - first
+                own = own.copy()
+                own[barred[(barred >= 0) & (barred < BLOCK)]] = -np.inf
+                place = own.argmax()
+            if own[place] > top:
+                best, top = int(self._task[first + place]), own[place]
         return best

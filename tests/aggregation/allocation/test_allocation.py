@@ -98,13 +98,16 @@ def test_even_allocation_gives_every_task_its_share():
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_rankings_agree_with_a_plain_search(seed):
+@pytest.mark.parametrize("block", [2, 2048])
+def test_rankings_agree_with_a_plain_search(seed, block, monkeypatch):
+    monkeypatch.setattr("kwspot.aggregation.allocation.ranking.BLOCK", block)
     rng = np.random.default_rng(seed)
     language, scores = rng.integers(5, size=12), rng.random((12, 2))
     scores[rng.random(scores.shape) < 0.3] = -np.inf
     rankings = Rankings(language, 2)
     rankings[np.arange(12)] = scores
-    for _ in range(5):
+    for changed in rng.integers(12, size=10).tolist():
+        rankings[changed] = scores[changed] = rng.random(2)
         heard, known = rng.integers(12, size=3).tolist(), rng.integers(7, size=3).tolist()
         allowed = [t for t in range(12) if t not in heard and language[t] not in known]
         on_offer = [task for task in allowed if scores[task, 1] > 0]
