@@ -17,7 +17,14 @@ import numpy as np
 
 from kwspot.audio.recognition import DEFAULT_MODEL, check_model
 from kwspot.errors import InputError, KwspotError, StrPath
-from kwspot.study.built import Earlier, building, remove_unused, store_tasks, write_skipped
+from kwspot.study.built import (
+    Earlier,
+    building,
+    remove_unused,
+    store_moves,
+    store_tasks,
+    write_skipped,
+)
 from kwspot.study.runners import run_locally, run_on_cluster
 from kwspot.study.store import Study
 from kwspot.study.tasks import CLIPS
@@ -128,7 +135,8 @@ def build(
 
     with building(folder):
         earlier = Earlier.read(folder)
-        new = [job for job in jobs if job.fingerprint not in earlier.fingerprints]
+        new, moved = earlier.recognise(jobs)
+        store_moves(folder, moved)
         prepared = _prepare(new, cores, scheduler, progress)
         skipped += [skip for outcome in prepared.values() for skip in outcome.skipped]
         tasks: dict[Job, list[Task]] = {}

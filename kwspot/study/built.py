@@ -14,7 +14,14 @@ from filelock import FileLock, Timeout
 from kwspot.errors import InputError
 from kwspot.files.tables import read_table, write_table
 from kwspot.study.store import Study
-from kwspot.study.tasks import CLIPS, add_recording, add_tasks, read_recordings, read_tasks
+from kwspot.study.tasks import (
+    CLIPS,
+    add_recording,
+    add_tasks,
+    move_recording,
+    read_recordings,
+    read_tasks,
+)
 from kwspot.tasks.preparation import Job, Prepared
 from kwspot.tasks.records import Keyword, Task
 from kwspot.tasks.skips import Skip
@@ -29,17 +36,44 @@ _KNOWN_TASKS = 500  # enough to supply distractors
 class Earlier:
     """What the study held before this build."""
 
-    fingerprints: frozenset[str]
+    recordings: pd.DataFrame
     table: pd.DataFrame
 
     @classmethod
     def read(cls, folder: Path) -> "Earlier":
-        columns = ["language", "native", "key"]
+        columns = ["language", "native", "key", "utterance"]
         if not Study.exists(folder):
-            return cls(frozenset(), pd.DataFrame(columns=columns))
+            return cls(pd.DataFrame(columns=["path", "fingerprint"]), pd.DataFrame(columns=columns))
         with Study.create(folder) as study, study.transaction(write=False):
-            marks = frozenset(read_recordings(study)["fingerprint"])
-            return cls(marks, read_tasks(study, *columns))
+            return cls(read_recordings(study), read_tasks(study, *columns))
+
+    def recognise(self, jobs: Sequence[Job]) -> tuple[list[Job], dict[int, Path]]:
+        """The jobs that are new, and where the recordings that were moved or renamed are now.
+
+        A file with a stored recording's content is that recording if it has the same name, or if
+        the stored file is gone. A copy under another name is new: it may have other subtitles.
+        """
+        paths = self.recordings["path"].map(Path)
+        stored = list(zip(paths.index, paths, self.recordings["fingerprint"], strict=True))
+        named = {(mark, path.name): number for number, path, mark in stored}
+        gone = {number: mark for number, path, mark in stored if not path.exists()}
+        moved, unnamed = {}, []
+        for job in jobs:
+            number = named.get((job.fingerprint, job.source.path.name))
+            if number is None:
+                unnamed.append(job)
+            elif gone.pop(number, None):
+                moved[number] = job.source.path
+        unclaimed = {mark: number for number, mark in gone.items()}
+        # Clips keep the first name that a recording had, and must not be written over.
+        folders = {utterance.partition("/")[0] for utterance in self.table["utterance"]}
+        new = []
+        for job in unnamed:
+            if job.fingerprint in unclaimed:
+                moved[unclaimed.pop(job.fingerprint)] = job.source.path
+            elif job.folder.name not in folders:
+                new.append(job)
+        return new, moved
 
     @property
     def tasks(self) -> int:
@@ -74,6 +108,14 @@ def building(folder: Path) -> Iterator[None]:
                         place.rmdir()
     except Timeout as error:
         raise InputError(folder, "another build is adding to it. Wait for that to end.") from error
+
+
+def store_moves(folder: Path, moved: Mapping[int, Path]) -> None:
+    """Note where recordings are now, as some exports point to them."""
+    if moved:
+        with Study.open(folder) as study, study.transaction():
+            for recording, path in moved.items():
+                move_recording(study, recording, path)
 
 
 def store_tasks(

@@ -47,6 +47,11 @@ def add_recording(
     )
 
 
+def move_recording(study: Study, recording: int, path: Path) -> None:
+    update = "UPDATE recordings SET path = ? WHERE id = ?"
+    study.db.execute(update, (str(path.absolute()), int(recording)))
+
+
 def read_recordings(study: Study) -> pd.DataFrame:
     """Columns name, path, duration and fingerprint, indexed by id."""
     query = "SELECT id, name, path, duration, fingerprint FROM recordings ORDER BY id"

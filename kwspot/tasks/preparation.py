@@ -68,12 +68,12 @@ _thread_pools = cache(ThreadpoolController)
 
 
 def fingerprint(source: Source) -> str:
-    """Tells a recording again after it was moved: its name, size, and first and last megabyte.
+    """Tells a recording again under any name: its size, and its first and last megabyte.
 
     One that has since been given text counts as new, since it can now have keys.
     """
     path, size = source.path, source.path.stat().st_size
-    digest = hashlib.sha256(f"{path.name} {size} {source.has_text}".encode())
+    digest = hashlib.sha256(f"{size} {source.has_text}".encode())
     with path.open("rb") as file:
         for start in (0, max(size - 2**20, 0)):
             file.seek(start)

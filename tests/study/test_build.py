@@ -17,6 +17,7 @@ from kwspot.study import runners
 from kwspot.study.answers import read_answers
 from kwspot.study.build import Counts, build
 from kwspot.study.store import Study
+from kwspot.study.tasks import read_recordings
 from kwspot.tasks import preparation
 from kwspot.terms import UNKNOWN
 from tests.factories import read_csv, write
@@ -102,6 +103,31 @@ def test_recordings_added_one_by_one_keep_the_balance_and_all_that_was_there(tal
     before = contents(study)
     assert build(study, shutil.copytree(talks, tmp_path / "moved")).tasks == 0
     assert contents(study) == before
+
+
+def test_a_moved_or_renamed_recording_is_followed_and_not_paid_for_twice(talks, tmp_path):
+    def rename(old, new):
+        for file in list(old.parent.glob(f"{old.name}.*")):
+            new.parent.mkdir(exist_ok=True)
+            file.rename(new.parent / file.name.replace(old.name, new.name))
+
+    def stored_paths():
+        with Study.open(study) as opened:
+            return [Path(path) for path in read_recordings(opened)["path"]]
+
+    study, old, new = tmp_path / "study", tmp_path / "old", tmp_path / "new"
+    shutil.copytree(talks, old, ignore=shutil.ignore_patterns("talk[2-4]*"))
+    build(study, old, cores=1)
+    before = tasks_of(study)
+    rename(old / "talk0", new / "talk0")
+    rename(old / "talk1", new / "interview")
+    built = build(study, new, cores=1)
+    assert (built.tasks, built.present) == (0, 2)
+    assert stored_paths() == [new / "talk0.wav", new / "interview.wav"]
+
+    assert build(study, talks / "talk1.wav").tasks == 0  # under its first name again
+    assert tasks_of(study).equals(before)
+    assert all((study / clip).is_file() for clip in before["clip"])
 
 
 def test_bad_files_are_listed_and_stop_nothing(talks, tmp_path):
