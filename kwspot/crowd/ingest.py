@@ -1,12 +1,11 @@
 """Taking in answers that were collected elsewhere."""
 
-import os
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 
 from kwspot.crowd.platforms.label_studio import read_label_studio
 from kwspot.crowd.platforms.tables import read_answer_table
 from kwspot.errors import InputError, StrPath
+from kwspot.files.paths import as_paths
 from kwspot.study.intake import Batch, Ingested, take_in
 from kwspot.study.store import Study
 from kwspot.study.tasks import read_recordings, read_tasks
@@ -30,7 +29,7 @@ def ingest(
     `worker` names who marked the TextGrids. With `skip_invalid`, bad rows are written to the
     study's `rejected` folder, and the rest are stored.
     """
-    paths = [Path(files)] if isinstance(files, str | os.PathLike) else list(map(Path, files))
+    paths = as_paths(files)
     with Study.open(study) as opened:
         tasks = read_tasks(
             opened, "name", "duration", "options", "native", "recording", "offset", "clip"

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,6 +12,11 @@ from kwspot.errors import InputError, StrPath
 
 _SANITIZER = FileNameSanitizer(max_len=150, platform="universal")
 SQLITE_MARK = b"SQLite format 3\0"
+
+
+def as_paths(given: StrPath | Iterable[StrPath]) -> list[Path]:
+    """One path or several, as a list."""
+    return [Path(given)] if isinstance(given, str | os.PathLike) else list(map(Path, given))
 
 
 def safe_name(text: str) -> str:

@@ -226,6 +226,7 @@ def _read_delimited(
             na_filter=False,
             skip_blank_lines=False,
             skipinitialspace=True,
+            low_memory=False,  # equal cells then share one string, which is quicker to number
         )
     except pd.errors.ParserError as error:
         if line := re.search(r"fields in line (\d+)", str(error)):

@@ -23,9 +23,7 @@ class Usable:
     """The answers that aggregation may use."""
 
     answers: Answers
-    workers: (
-        pd.DataFrame
-    )  # as `read_workers`: all who answered, in the order `answers` numbers them
+    workers: pd.DataFrame  # as `read_workers`: all who answered, as `answers` numbers them
     left_out: pd.DataFrame  # as `read_answers`: those from workers who know the task's language
 
 

@@ -14,6 +14,7 @@ from kwspot.files.tables import write_table
 from kwspot.languages import UnknownLanguageError, language_codes
 from kwspot.study.answers import add_answers, read_answers
 from kwspot.study.marks import Faults, check_marks
+from kwspot.study.options import count_options
 from kwspot.study.rehearsal import begin_rehearsal, end_rehearsal
 from kwspot.study.store import Study
 from kwspot.study.workers import SIMULATED_PSEUDONYM, add_languages, add_workers, pseudonyms
@@ -115,8 +116,7 @@ def _is_simulated(batch: Batch, simulated_workers: Flags) -> bool:
 def _check_positions(faults: Faults, answers: pd.DataFrame, tasks: pd.DataFrame) -> Floats:
     """Positions counted from 0. A file that has no 0, and reaches the last place, counts from 1."""
     position = np.where(answers["choice"] >= 0, parse_numbers(faults.table["position"]), np.nan)
-    listed = tasks["options"].take(answers["task"])
-    options = map_distinct(listed, lambda words: words.count("|") + 1, int)
+    options = count_options(tasks["options"])[answers["task"]]
     if (position == options).any() and not (position == 0).any():
         position -= 1
     on_screen = (position >= 0) & (position < options) & (position == position.round())

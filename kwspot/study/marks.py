@@ -84,7 +84,8 @@ def check_marks(faults: Faults, tasks: pd.DataFrame, *, unit: Unit = "s") -> pd.
     faults.add(choice == UNKNOWN, unlisted)
     duration = tasks["duration"].to_numpy()[task]
     start, end = _check_spans(faults, choice == NONE, duration, unit)
-    return pd.DataFrame({"task": ids[task], "choice": choice, "start": start, "end": end})
+    marks = {"task": ids[task], "choice": choice, "start": start, "end": end}
+    return pd.DataFrame(marks, copy=False)
 
 
 def _check_spans(

@@ -24,11 +24,15 @@ def says_none(word: str) -> bool:
     return _SAYS_NONE.fullmatch(fold_word(word)) is not None
 
 
+def count_options(options: "pd.Series[str]") -> Ints:
+    """How many words each task offers."""
+    return np.array([words.count("|") + 1 for words in options.tolist()], np.intp)
+
+
 def _flatten(options: "pd.Series[str]") -> tuple[NDArray[np.object_], Ints]:
     """All tasks' words in a row, and where each task's words begin (and the last one's end)."""
-    lists = options.tolist()
-    bounds = np.cumsum([0, *(words.count("|") + 1 for words in lists)])
-    return np.array("|".join(lists).split("|"), object), bounds
+    bounds = np.append(0, count_options(options).cumsum())
+    return np.array("|".join(options.tolist()).split("|"), object), bounds
 
 
 def words_of(options: "pd.Series[str]", task: Ints, choice: Ints) -> NDArray[np.object_]:

@@ -11,7 +11,7 @@ from kwspot.errors import InputError, KwspotError, StrPath
 from kwspot.study.answers import count_answers, usable_answers
 from kwspot.study.labels import Decision, read_labels
 from kwspot.study.store import Study
-from kwspot.study.tasks import read_tasks, task_arrays
+from kwspot.study.tasks import task_arrays
 from kwspot.terms import UNKNOWN, KeywordMethod, Progress, no_progress
 
 _COLUMNS: dict[str, type] = {
@@ -92,7 +92,7 @@ def _aggregate(
     progress("Aggregating", 0, 3)
     with study.transaction(write=False):
         state, simulated = _state(study), study.simulated
-        arrays, usable = task_arrays(study, read_tasks(study)), usable_answers(study)
+        arrays, usable = task_arrays(study), usable_answers(study)
     progress("Aggregating", 1, 3)
     fit = fit_keywords(arrays.blind() if blind else arrays, usable.answers, method=method)
     progress("Aggregating", 2, 3)

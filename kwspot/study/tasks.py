@@ -7,6 +7,7 @@ import pandas as pd
 
 from kwspot.aggregation.records import Tasks
 from kwspot.files.paths import safe_name
+from kwspot.study.options import count_options
 from kwspot.study.store import Study
 from kwspot.terms import UNKNOWN
 
@@ -107,13 +108,13 @@ def task_arrays(study: Study, tasks: pd.DataFrame | None = None) -> Tasks:
     """
     tasks = read_tasks(study) if tasks is None else tasks
     # A listener cannot be scored against itself.
-    hidden = study.setting("rehearsal", {}) or {}
+    rehearsal = study.setting("rehearsal") or {}
     aligned = tasks[ALIGNED].to_numpy(copy=True).T
-    if hidden.get("truth") in ("aligner", "made-up"):
+    if rehearsal.get("truth") in ("aligner", "made-up"):
         aligned[:] = np.nan
     return Tasks(
         duration=tasks["duration"].to_numpy(),
-        options=np.array([words.count("|") + 1 for words in tasks["options"].tolist()], np.intp),
+        options=count_options(tasks["options"]),
         language=pd.factorize(tasks["language"], sort=True)[0],
         utterance=pd.factorize(tasks["utterance"])[0],
         key=tasks["key"].to_numpy(),

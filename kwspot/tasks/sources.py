@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kwspot.errors import InputError, StrPath
-from kwspot.files.paths import safe_name
+from kwspot.files.paths import as_paths, safe_name
 from kwspot.languages import language_code
 from kwspot.tasks.sidecars import (
     COMMON_VOICE_TABLE,
@@ -62,11 +62,10 @@ def find_sources(
     table. The language is `language`, else the one that the file name or that table gives.
     Inner folders for which `exclude` is true are passed over.
     """
-    media = [media] if isinstance(media, str | os.PathLike) else media
     language = language_code(language) if language else None
     finder = TextFinder(language, encoding)
     sources = []
-    for path in _one_form_each(_recordings(media, exclude, finder, on_skip), on_skip):
+    for path in _one_form_each(_recordings(as_paths(media), exclude, finder, on_skip), on_skip):
         try:
             sources.append(_source(path, finder))
         except InputError as error:
@@ -93,7 +92,7 @@ def _source(path: Path, finder: TextFinder) -> Source:
 
 
 def _recordings(
-    media: Iterable[StrPath],
+    media: Iterable[Path],
     exclude: Callable[[Path], bool],
     finder: TextFinder,
     on_skip: OnSkip,

@@ -19,6 +19,8 @@ def read_label_studio(path: Path, *, encoding: str | None) -> Batch:
     except json.JSONDecodeError as error:
         cause = f"this is not whole JSON ({error.msg}). Export it again."
         raise InputError(path, cause, error.lineno) from error
+    except RecursionError as error:
+        raise InputError(path, "this is nested too deeply to be Label Studio's export.") from error
     rows, places, cancelled = [], [], 0
     try:
         for number, item in enumerate(items, start=1):

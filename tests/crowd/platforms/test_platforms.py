@@ -106,3 +106,9 @@ def test_our_own_textgrids_add_no_answers(tmp_path, marks):
     write_export(study, tmp_path / "grids", format="textgrid", marks=marks)
     (done,) = ingest(study, tmp_path / "grids")
     assert (done.added, done.known) == (0, 5 if marks else 0)
+
+
+@pytest.mark.parametrize("text", ['[{"data": ', '{"a": 1}', "[" * 100_000], ids=len)
+def test_other_json_is_named_as_such(tmp_path, text):
+    with pytest.raises(InputError, match=r"export\.json.*(Label Studio|JSON)"):
+        ingest(make_study(tmp_path), write(tmp_path / "export.json", text))
