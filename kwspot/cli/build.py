@@ -116,8 +116,7 @@ def _print(built: "Built", study: Path) -> None:
     if built.present:
         typer.echo(
             f"Left unchanged: {counted(built.present, 'recording')} already in the study. "
-            "Other settings, keywords or edited text have no effect there; "
-            "to use them, build into a new folder."
+            "Tasks are never remade; for other settings or keywords, build into a new folder."
         )
     added = f"{counted(built.tasks, 'task')} from {counted(built.recordings, 'recording')}"
     typer.echo(f"Added {added} to {study}.")

@@ -54,7 +54,8 @@ def _audio(recording: Recording, folder: Path, final: Path) -> dict[str, Any]:
     samples = round(recording.duration * rate)
     if source := recording.path:
         if not source.is_file():
-            raise InputError(source, "Lhotse needs this recording, and it has gone. Put it back.")
+            advice = "Put it back, or run `build` on its new place."
+            raise InputError(source, f"Lhotse needs this recording, and it has gone. {advice}")
         if not _is_lossless(source):
             copy = Path("audio", f"{recording.name}.wav")
             write_blocks(folder / copy, stream(source))

@@ -8,7 +8,7 @@ the seed, but not on cores, order or interruptions.
 import os
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from textwrap import shorten
@@ -18,19 +18,19 @@ import numpy as np
 from kwspot.audio.recognition import DEFAULT_MODEL, check_model
 from kwspot.errors import InputError, KwspotError, StrPath
 from kwspot.study.built import (
-    Earlier,
     building,
     remove_unused,
-    store_moves,
+    store_changes,
     store_tasks,
     write_skipped,
 )
+from kwspot.study.earlier import Earlier
 from kwspot.study.runners import run_locally, run_on_cluster
 from kwspot.study.store import Study
 from kwspot.study.tasks import CLIPS
 from kwspot.tasks.design import Designer
 from kwspot.tasks.lists import read_corpus, read_keywords, usable_keywords
-from kwspot.tasks.preparation import Job, Prepared, fingerprint, saved
+from kwspot.tasks.preparation import Job, Prepared, saved, sound_digest, text_digest
 from kwspot.tasks.records import Design, Task
 from kwspot.tasks.skips import Skip, nothing_left
 from kwspot.tasks.sources import Source, find_sources
@@ -135,9 +135,10 @@ def build(
 
     with building(folder):
         earlier = Earlier.read(folder)
-        new, moved = earlier.recognise(jobs)
-        store_moves(folder, moved)
+        new, known = earlier.recognise(jobs, skipped.append)
         prepared = _prepare(new, cores, scheduler, progress)
+        for job in prepared.keys() & known.keys():
+            prepared[job] = earlier.unasked(known[job], prepared[job])
         skipped += [skip for outcome in prepared.values() for skip in outcome.skipped]
         tasks: dict[Job, list[Task]] = {}
         for done, (code, vocabulary) in enumerate(vocabularies.items()):
@@ -147,15 +148,18 @@ def build(
             designer = Designer(vocabulary, design, rng, skipped.append, listed.get(code, ()), owed)
             tasks.update(designer.tasks(prepared))
         if tasks:
-            store_tasks(folder, {job: tasks[job] for job in new if job in tasks}, prepared)
+            store_tasks(folder, {job: tasks[job] for job in new if job in tasks}, prepared, known)
+        store_changes(folder, known, prepared)
         remove_unused(prepared, tasks)
-        if not tasks and len(new) == len(jobs):
+        if not (tasks or known):
             raise nothing_left(skipped)
         tried = {file for job in new for file in (job.source.path, job.source.told_in)}
         write_skipped(folder, skipped, tried | ({Path(keywords)} if keywords else set()))
     notes = [f"{job.source.path.name}: {note}" for job in tasks for note in prepared[job].notes]
-    notes += _not_found(listed, tasks)
-    return Built(_counts(tasks), len(tasks), len(jobs) - len(new), tuple(skipped), tuple(notes))
+    notes += [*_copies(tasks, known, earlier), *_not_found(listed, tasks)]
+    return Built(
+        _counts(tasks), len(tasks), len(known.keys() - tasks), tuple(skipped), tuple(notes)
+    )
 
 
 def _holds_clips(folder: Path) -> bool:
@@ -167,6 +171,16 @@ def _counts(tasks: Mapping[Job, list[Task]]) -> dict[str, Counts]:
     for job, made in tasks.items():
         keys[job.source.language] += [task.key for task in made]
     return {code: Counts.of(keys[code]) for code in keys}
+
+
+def _copies(added: Iterable[Job], known: Container[Job], earlier: Earlier) -> list[str]:
+    """A note on each new recording that has another's bytes."""
+    first = {each.sound: each.path for each in earlier.recordings}
+    return [
+        f"{job.source.path.name}: a copy of {first[job.sound]}, so its speech is asked about twice"
+        for job in added
+        if job not in known and first.setdefault(job.sound, job.source.path) != job.source.path
+    ]
 
 
 def _not_found(listed: Mapping[str, tuple[str, ...]], tasks: Mapping[Job, list[Task]]) -> list[str]:
@@ -224,14 +238,14 @@ def _job(
         cause = "has no subtitles or text beside it. Add them, or pass --keywords or --asr"
         raise InputError(source.path, cause)
     try:
-        mark = fingerprint(source)
+        digests = sound_digest(source.path), text_digest(source)
     except OSError as error:
         raise InputError(source.path, f"cannot be read ({error.strerror})") from error
-    clips = folder / CLIPS / f"{source.name}-{mark[:8]}"
+    clips = folder / CLIPS / f"{source.name}-{zlib.crc32(repr(digests).encode()):08x}"
     if source.has_text:
-        return Job(source, clips, mark, align)
+        return Job(source, clips, *digests, align)
     ranked = _RANKED_PER_OPTION * design.options * design.tasks_per_utterance
-    return Job(source, clips, mark, align, listed.get(source.language, ()), ranked, model)
+    return Job(source, clips, *digests, align, listed.get(source.language, ()), ranked, model)
 
 
 def _prepare(

@@ -1,10 +1,10 @@
-"""What `build` reads from a study, and what it leaves there."""
+"""What `build` leaves in a study."""
 
+import hashlib
 import shutil
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from kwspot.errors import InputError
 from kwspot.files.tables import read_table, write_table
+from kwspot.study.earlier import Stored
 from kwspot.study.store import Study
 from kwspot.study.tasks import (
     CLIPS,
@@ -21,73 +22,14 @@ from kwspot.study.tasks import (
     move_recording,
     read_recordings,
     read_tasks,
+    renew_recording,
 )
 from kwspot.tasks.preparation import Job, Prepared
 from kwspot.tasks.records import Keyword, Task
 from kwspot.tasks.skips import Skip
-from kwspot.terms import NONE, UNKNOWN
 
 SKIPPED = "skipped.csv"
 _LOCK = ".build.lock"
-_KNOWN_TASKS = 500  # enough to supply distractors
-
-
-@dataclass(frozen=True)
-class Earlier:
-    """What the study held before this build."""
-
-    recordings: pd.DataFrame
-    table: pd.DataFrame
-
-    @classmethod
-    def read(cls, folder: Path) -> "Earlier":
-        columns = ["language", "native", "key", "utterance"]
-        if not Study.exists(folder):
-            return cls(pd.DataFrame(columns=["path", "fingerprint"]), pd.DataFrame(columns=columns))
-        with Study.create(folder) as study, study.transaction(write=False):
-            return cls(read_recordings(study), read_tasks(study, *columns))
-
-    def recognise(self, jobs: Sequence[Job]) -> tuple[list[Job], dict[int, Path]]:
-        """The jobs that are new, and where the recordings that were moved or renamed are now.
-
-        A file with a stored recording's content is that recording if it has the same name, or if
-        the stored file is gone. A copy under another name is new: it may have other subtitles.
-        """
-        paths = self.recordings["path"].map(Path)
-        stored = list(zip(paths.index, paths, self.recordings["fingerprint"], strict=True))
-        named = {(mark, path.name): number for number, path, mark in stored}
-        gone = {number: mark for number, path, mark in stored if not path.exists()}
-        moved, unnamed = {}, []
-        for job in jobs:
-            number = named.get((job.fingerprint, job.source.path.name))
-            if number is None:
-                unnamed.append(job)
-            elif gone.pop(number, None):
-                moved[number] = job.source.path
-        unclaimed = {mark: number for number, mark in gone.items()}
-        # Clips keep the first name that a recording had, and must not be written over.
-        folders = {utterance.partition("/")[0] for utterance in self.table["utterance"]}
-        new = []
-        for job in unnamed:
-            if job.fingerprint in unclaimed:
-                moved[unclaimed.pop(job.fingerprint)] = job.source.path
-            elif job.folder.name not in folders:
-                new.append(job)
-        return new, moved
-
-    @property
-    def tasks(self) -> int:
-        return len(self.table)
-
-    def words(self, language: str) -> list[str]:
-        natives = self.table["native"][self.table["language"] == language].tail(_KNOWN_TASKS)
-        return [word for options in natives for word in options.split("|")]
-
-    def owed(self, language: str, share: float) -> float:
-        """The keywords that rounding has left owing. Other shares in the past are not made up."""
-        keys = self.table["key"][self.table["language"] == language]
-        owed = share * (keys != UNKNOWN).sum() - (keys > NONE).sum()
-        return float(owed) if abs(owed) < 1 else 0.0
 
 
 @contextmanager
@@ -110,33 +52,48 @@ def building(folder: Path) -> Iterator[None]:
         raise InputError(folder, "another build is adding to it. Wait for that to end.") from error
 
 
-def store_moves(folder: Path, moved: Mapping[int, Path]) -> None:
-    """Note where recordings are now, as some exports point to them."""
-    if moved:
-        with Study.open(folder) as study, study.transaction():
-            for recording, path in moved.items():
-                move_recording(study, recording, path)
-
-
 def store_tasks(
-    folder: Path, tasks: Mapping[Job, list[Task]], prepared: Mapping[Job, Prepared]
+    folder: Path,
+    tasks: Mapping[Job, list[Task]],
+    prepared: Mapping[Job, Prepared],
+    known: Mapping[Job, Stored],
 ) -> None:
-    """Add the recordings and their tasks, all or none."""
+    """Add the tasks, and their recordings unless they are `known`: all or none."""
     with Study.create(folder) as study, study.transaction():
-        taken = set(read_tasks(study, "name")["name"])
+        ids = {job: known[job].id for job in tasks if job in known}
+        for job in tasks:
+            if job not in ids:
+                ids[job] = add_recording(
+                    study,
+                    job.source.path,
+                    name=job.source.name,
+                    duration=prepared[job].duration,
+                    fingerprint=job.fingerprint,
+                )
+        names = read_recordings(study)["name"].to_dict()
+        counts = Counter(read_tasks(study, "recording")["recording"])
         rows = []
         for job, made in tasks.items():
-            source, outcome = job.source, prepared[job]
-            recording = add_recording(
-                study,
-                source.path,
-                name=source.name,
-                duration=outcome.duration,
-                fingerprint=job.fingerprint,
-            )
-            for task, name in zip(made, _names(source.name, taken), strict=False):
-                rows.append({"name": name, "recording": recording, **_row(task, job, outcome)})
+            for task in made:
+                recording, row = ids[job], _row(task, job, prepared[job])
+                counts[recording] += 1
+                name = _name(names[recording], counts[recording], row)
+                rows.append({"name": name, "recording": recording, **row})
         add_tasks(study, pd.DataFrame(rows))
+
+
+def store_changes(
+    folder: Path, known: Mapping[Job, Stored], prepared: Mapping[Job, Prepared]
+) -> None:
+    """Note where `known` recordings are now, as exports point to them, and what was read anew."""
+    if not known:
+        return
+    with Study.open(folder) as study, study.transaction():
+        for job, stored in known.items():
+            if job.source.path != stored.path and stored.has_gone:
+                move_recording(study, stored.id, job.source.path)
+            if job in prepared and prepared[job].duration:
+                renew_recording(study, stored.id, prepared[job].duration, job.fingerprint)
 
 
 def remove_unused(prepared: Mapping[Job, Prepared], tasks: Mapping[Job, list[Task]]) -> None:
@@ -166,12 +123,11 @@ def write_skipped(folder: Path, skipped: Sequence[Skip], tried: Collection[Path]
         write_table(table, path)
 
 
-def _names(recording: str, taken: set[str]) -> Iterator[str]:
-    """Task names count through a recording, so they say nothing of keys."""
-    for number in count(1):
-        if (name := f"{recording}-{number:04d}") not in taken:
-            taken.add(name)
-            yield name
+def _name(recording: str, number: int, row: Mapping[str, Any]) -> str:
+    """Names count through a recording, so they say nothing of keys. They end in a digest of the
+    clip and the options, so that answers to another study's tasks cannot pass for these."""
+    digest = hashlib.blake2b(f"{row['utterance']} {row['options']}".encode(), digest_size=2)
+    return f"{recording}-{number:04d}-{digest.hexdigest()}"
 
 
 def _row(task: Task, job: Job, prepared: Prepared) -> dict[str, Any]:
@@ -184,7 +140,7 @@ def _row(task: Task, job: Job, prepared: Prepared) -> dict[str, Any]:
         "native": "|".join(word.native for word in task.options),
         "text": utterance.text,
         "key": task.key,
-        "utterance": f"{job.folder.name}/{utterance.clip.stem}",
+        "utterance": f"{job.sound} {utterance.start:.3f}",  # the same in a copy of the recording
         "offset": utterance.start,
         "clip": f"{CLIPS}/{job.folder.name}/{utterance.clip.name}",
         "aligned_start": keyword.start,

@@ -8,7 +8,7 @@ CREATE TABLE recordings (
     name TEXT NOT NULL UNIQUE COLLATE NOCASE,  -- safe as a file name
     path TEXT NOT NULL,
     duration REAL NOT NULL,
-    fingerprint TEXT                           -- tells `build` that it has this recording already
+    fingerprint TEXT                           -- SOUND-TEXT digests, by which `build` knows it again
 );
 
 CREATE TABLE tasks (

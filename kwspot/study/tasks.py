@@ -50,7 +50,12 @@ def add_recording(
 
 def move_recording(study: Study, recording: int, path: Path) -> None:
     update = "UPDATE recordings SET path = ? WHERE id = ?"
-    study.db.execute(update, (str(path.absolute()), int(recording)))
+    study.db.execute(update, (str(path.absolute()), recording))
+
+
+def renew_recording(study: Study, recording: int, duration: float, fingerprint: str) -> None:
+    update = "UPDATE recordings SET duration = max(duration, ?), fingerprint = ? WHERE id = ?"
+    study.db.execute(update, (duration, fingerprint, recording))
 
 
 def read_recordings(study: Study) -> pd.DataFrame:

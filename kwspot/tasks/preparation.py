@@ -31,6 +31,7 @@ from kwspot.tasks.words import split_words
 from kwspot.terms import Progress, no_progress
 
 _SAVED = "prepared.json"
+_DIGITS = 16
 _VERSION = version("kwspot")
 
 
@@ -40,12 +41,17 @@ class Job:
 
     source: Source
     folder: Path
-    fingerprint: str
+    sound: str  # from `sound_digest`
+    text: str  # from `text_digest`
     align: bool = True
     # For a recording without text:
     keywords: tuple[str, ...] = ()
     ranked: int = 0  # how many of them to keep for each clip
     asr: str | None = None
+
+    @property
+    def fingerprint(self) -> str:
+        return f"{self.sound}-{self.text}"
 
 
 @dataclass(frozen=True)
@@ -67,18 +73,23 @@ _JSON = TypeAdapter(Prepared)
 _thread_pools = cache(ThreadpoolController)
 
 
-def fingerprint(source: Source) -> str:
-    """Tells a recording again under any name: its size, and its first and last megabyte.
-
-    One that has since been given text counts as new, since it can now have keys.
-    """
-    path, size = source.path, source.path.stat().st_size
-    digest = hashlib.sha256(f"{size} {source.has_text}".encode())
+def sound_digest(path: Path) -> str:
+    """Tells a recording again under any name: its size, and its first and last megabyte."""
+    size = path.stat().st_size
+    digest = hashlib.sha256(str(size).encode())
     with path.open("rb") as file:
         for start in (0, max(size - 2**20, 0)):
             file.seek(start)
             digest.update(file.read(2**20))
-    return digest.hexdigest()[:32]
+    return digest.hexdigest()[:_DIGITS]
+
+
+def text_digest(source: Source) -> str:
+    """Empty for a recording without text."""
+    if source.subtitles:
+        with source.subtitles.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()[:_DIGITS]
+    return hashlib.sha256(source.text.encode()).hexdigest()[:_DIGITS] if source.text else ""
 
 
 def saved(job: Job) -> Prepared | None:
@@ -120,9 +131,8 @@ def prepare(job: Job, progress: Progress = no_progress) -> Prepared:
 
 def _stamp(job: Job) -> str:
     source = job.source
-    text = source.subtitles.read_bytes() if source.subtitles else source.text
     settings = (job.align, job.keywords, job.ranked, job.asr, _VERSION)
-    made_from = (job.fingerprint, text, source.language, source.encoding, settings)
+    made_from = (job.fingerprint, source.language, source.encoding, settings)
     return hashlib.sha256(repr(made_from).encode()).hexdigest()
 
 
