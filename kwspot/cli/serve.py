@@ -23,7 +23,7 @@ def serve(
     access_key: Annotated[str, typer.Option(help="In workers' link. Default: generated.")] = "",
     owner_secret: Annotated[str, typer.Option(help="In your own link. Default: generated.")] = "",
     budget: Budget = None,
-    per_task: PerTask = Limits.per_task,
+    per_task: PerTask = None,
     per_worker: PerWorker = Limits.per_worker,
     allocation: Allocation = "adaptive",
     confidence: Confidence = Limits.confidence,
@@ -50,7 +50,7 @@ def serve(
 ) -> None:
     """Serve the marking page and collect answers, until Ctrl-C.
 
-    The study remembers the keys, codes, texts and redirect, so a restart keeps its links.
+    The study remembers the budget, keys, codes, texts and redirect, so a restart keeps them.
     """
     from kwspot.crowd.server import run
     from kwspot.files.text import read_text

@@ -5,13 +5,16 @@ from typing import Annotated
 
 import typer
 
-from kwspot.aggregation.allocation.terms import Costs, CrowdName, Limits, Policy
+from kwspot.aggregation.allocation.terms import PER_TASK, Costs, CrowdName, Limits, Policy
 from kwspot.cli.common import Encoding, Gold, Seed, StudyFolder, counted, show_progress
 
 app = typer.Typer()
 
 PerWorker = Annotated[int, typer.Option(min=1, help="The most tasks that one worker gets.")]
-PerTask = Annotated[float, typer.Option(help="Answers a task on average, without a --budget.")]
+PerTask = Annotated[
+    float | None,
+    typer.Option(help=f"Answers a task on average, without a --budget. Default: {PER_TASK}."),
+]
 Budget = Annotated[int | None, typer.Option(min=1, metavar="ANSWERS", help="Answers in all.")]
 Confidence = Annotated[float, typer.Option(help="A task is settled at this confidence.")]
 Blind = Annotated[bool, typer.Option("--blind", help="Use neither keys nor the aligner's spans.")]
@@ -28,7 +31,7 @@ def simulate(
         CrowdName, typer.Option(help="The keyword paper's crowd, or one with more human faults.")
     ] = "human",
     allocation: Allocation = "adaptive",
-    per_task: PerTask = Limits.per_task,
+    per_task: PerTask = None,
     budget: Budget = None,
     per_worker: PerWorker = Limits.per_worker,
     confidence: Confidence = Limits.confidence,

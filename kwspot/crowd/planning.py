@@ -7,7 +7,14 @@ import numpy as np
 import pandas as pd
 
 from kwspot.aggregation.allocation.policies import start_allocation
-from kwspot.aggregation.allocation.terms import MAX_PER_TASK, Costs, CrowdName, Limits, Policy
+from kwspot.aggregation.allocation.terms import (
+    MAX_PER_TASK,
+    PER_TASK,
+    Costs,
+    CrowdName,
+    Limits,
+    Policy,
+)
 from kwspot.aggregation.subsets import take
 from kwspot.crowd.forecast import forecast
 from kwspot.crowd.simulator import find_crowd
@@ -122,7 +129,7 @@ def write_batch(
 
     `budget` is for the whole study. Keys and transcripts are left out, as the file goes to others.
     """
-    per_task = MAX_PER_TASK if allocation == "adaptive" else Limits.per_task
+    per_task = MAX_PER_TASK if allocation == "adaptive" else PER_TASK
     with Study.open(study) as opened, opened.transaction(write=False):
         tasks, usable, simulated = task_arrays(opened), usable_answers(opened), opened.simulated
         check_destination(opened, Path(output))

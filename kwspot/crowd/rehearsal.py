@@ -38,7 +38,7 @@ def simulate(
     gold: StrPath | None = None,
     crowd: CrowdName = "human",
     allocation: Policy = "adaptive",
-    per_task: float = Limits.per_task,
+    per_task: float | None = None,
     budget: int | None = None,
     per_worker: int = Limits.per_worker,
     confidence: float = Limits.confidence,

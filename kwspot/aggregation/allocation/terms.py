@@ -6,7 +6,7 @@ from typing import Literal
 
 from kwspot.errors import KwspotError
 
-MAX_PER_TASK = 500
+PER_TASK, MAX_PER_TASK = 10, 500
 
 Policy = Literal["adaptive", "even"]
 CrowdName = Literal["human", "paper"]  # the simulated crowds to try a policy on
@@ -17,14 +17,14 @@ class Limits:
     """When to stop asking."""
 
     budget: int | None = None  # answers in all, stored ones included
-    per_task: float = 10  # answers a task on average, where there is no budget
+    per_task: float | None = None  # on average, where there is no budget; by default PER_TASK
     per_worker: int = 25
     confidence: float = 0.99  # the adaptive policy stops on a task at this confidence
 
     def __post_init__(self) -> None:
         if not 0.5 <= self.confidence < 1:
             raise KwspotError(f"The confidence is {self.confidence}; give 0.5 or more, below 1.")
-        if not 0 < self.per_task <= MAX_PER_TASK:
+        if self.per_task is not None and not 0 < self.per_task <= MAX_PER_TASK:
             cause = f"give more than 0, and at most {MAX_PER_TASK}"
             raise KwspotError(f"The answers a task are {self.per_task}; {cause}.")
         if self.per_worker < 1 or (self.budget or 0) < 0:
@@ -32,7 +32,8 @@ class Limits:
 
     def total(self, tasks: int) -> int:
         """The most answers that a study of so many tasks may have."""
-        budget = round(self.per_task * tasks) if self.budget is None else self.budget
+        per_task = self.per_task or PER_TASK
+        budget = round(per_task * tasks) if self.budget is None else self.budget
         return min(budget, MAX_PER_TASK * tasks)
 
 

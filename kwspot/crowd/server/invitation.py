@@ -1,9 +1,10 @@
-"""Settling what workers are told, so that links and codes outlive a restart."""
+"""Settling what must outlive a restart: the links, the codes and the budget."""
 
 import secrets
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from urllib.parse import quote
 
+from kwspot.aggregation.allocation.terms import Limits
 from kwspot.crowd.server.terms import CONSENT, Invitation
 from kwspot.errors import KwspotError
 from kwspot.study.store import Study
@@ -32,6 +33,15 @@ def settle(study: Study, given: Invitation) -> Invitation:
             raise KwspotError(f"the redirect {invitation.redirect!r} must start with https://.")
         study.set_setting("invitation", asdict(invitation))
     return invitation
+
+
+def settle_budget(study: Study, given: Limits) -> Limits:
+    """`given`, with the budget last stated if it states none, so that a restart spends no more."""
+    if given.budget is None and given.per_task is None:
+        return replace(given, **study.setting("budget", {}))
+    with study.transaction():
+        study.set_setting("budget", {"budget": given.budget, "per_task": given.per_task})
+    return given
 
 
 def farewell(invitation: Invitation, code: str) -> dict[str, str]:

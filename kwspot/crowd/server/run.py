@@ -15,7 +15,7 @@ import uvicorn
 from kwspot.aggregation.allocation.terms import Costs, Limits, Policy
 from kwspot.crowd.server.app import HEADERS, create_app
 from kwspot.crowd.server.desk import Desk
-from kwspot.crowd.server.invitation import settle
+from kwspot.crowd.server.invitation import settle, settle_budget
 from kwspot.crowd.server.terms import ABANDON_AFTER, PORT, Invitation, Serving
 from kwspot.errors import InputError, KwspotError, StrPath
 from kwspot.study.answers import count_answers
@@ -39,12 +39,11 @@ def serve(
 
     Slow work runs in child processes, so a script calls this under `if __name__ == "__main__":`.
     """
-    mimetypes.add_type(
-        "text/javascript", ".js"
-    )  # Windows may say text/plain, which browsers refuse
+    # Windows may say text/plain, which browsers refuse.
+    mimetypes.add_type("text/javascript", ".js")
     with Study.open(study) as opened, _listen(host, port) as listener, _only_server(opened):
-        rng = np.random.default_rng()
-        desk = Desk(opened, allocation, limits or Limits(), abandon_after=abandon_after, rng=rng)
+        limits, rng = settle_budget(opened, limits or Limits()), np.random.default_rng()
+        desk = Desk(opened, allocation, limits, abandon_after=abandon_after, rng=rng)
         if not any(desk.pool.clips):
             cause = "no task has its clip. Restore the clips, or `init` with an audio column."
             raise InputError(study, cause)

@@ -123,6 +123,13 @@ def test_a_study_without_audio_is_refused(tmp_path):
         serve(make_served_study(tmp_path, clip=None), port=0)
 
 
+def test_a_restart_keeps_the_budget_until_another_is_given(study):
+    runs = [(["--budget", 3], 3), ([], 0), (["--per-task", 10], 25)]
+    for number, (options, given) in enumerate(runs):
+        with server(study, "--allocation", "even", *options) as (client, _):
+            assert len(Worker(client, f"w{number}").finish()[0]) == given
+
+
 def test_keys_are_generated_and_outlive_a_restart(study):
     with Study.open(study) as opened:
         first = settle(opened, Invitation(consent="Mine"))
