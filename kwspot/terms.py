@@ -11,6 +11,7 @@ UNKNOWN = -2
 
 SAMPLE_RATE = 16_000
 MAX_OPTIONS = 20  # words a task
+SUBTITLE_SUFFIXES = (".srt", ".vtt", ".ass", ".ssa", ".ttml", ".dfxp")  # the preferred first
 
 KeywordMethod = Literal["auto", "paper", "unbiased", "multiclass", "ds", "wc", "vote"]
 Unit = Literal["s", "ms", "samples"]

@@ -13,8 +13,8 @@ def set_results(study, results):
     """Store a (choice, start, end, confidence) for each task."""
     rows = pd.DataFrame(results, columns=["choice", "start", "end", "confidence"])
     with Study.open(study) as opened:
-        current_results(opened)
-        opened.insert("results", rows.assign(task=rows.index), replace=True)
+        answers = current_results(opened).tasks["answers"]
+        opened.insert("results", rows.assign(task=rows.index, answers=answers), replace=True)
     return study
 
 

@@ -92,8 +92,10 @@ def export(
         )
     what = counted(done.count, "keyword" if format in get_args(KeywordFormat) else "row")
     print(f"Wrote {what}{_source(done.simulated)} to {done.path}")
-    if not done.answered:
-        print("Nobody has answered yet: they come from the text and the aligner alone.")
+    if done.method:
+        print(f"Aggregated with {done.method}. For the default, run `kwspot aggregate` again.")
+    if done.unheard:
+        print(f"Heard by nobody, so from the text and the aligner alone: {done.unheard:,} of them.")
     if done.doubtful:
         print(f"Below the confidence threshold: {done.doubtful:,} more.")
     if done.unlocated:

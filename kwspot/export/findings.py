@@ -29,6 +29,7 @@ class Keyword:
     spelling: str
     confidence: float
     review: str  # "", "accepted" or "corrected"
+    heard: bool  # if not, it is the key, where the aligner puts it
     task: str
     language: str
     clip: str | None  # relative to the study's folder
@@ -59,6 +60,7 @@ class Findings:
     min_confidence: float
     simulated: bool
     answered: bool
+    method: str  # empty for the default
     progress: Progress
 
     def __iter__(self) -> Iterator[Recording]:
@@ -72,7 +74,8 @@ class Findings:
         partial = "Some keywords only, not a transcript: unmarked speech may hold any word."
         if not self.answered:
             return f"Not from listeners: no answers have been counted yet. {partial}"
-        return f"From simulated answers. {partial}" if self.simulated else partial
+        method = f"Aggregated with {self.method}. " if self.method else ""
+        return f"{'From simulated answers. ' * self.simulated}{method}{partial}"
 
     def ids(self) -> dict[str, str]:
         """For each recording's name, an id without spaces."""
@@ -107,6 +110,7 @@ def read_findings(
             spelling=_printable(task.spelling),
             confidence=round(task.confidence, 4),
             review=task.review,
+            heard=bool(task.answers or task.review),
             task=_printable(task.name),
             language=task.language,
             clip=task.clip,
@@ -127,7 +131,7 @@ def read_findings(
         for at, worker, start, end, word in rows:
             mark = (*_placed(homes[at], offsets[at], start, end), _printable(word))
             homes[at].marks.setdefault(worker, []).append(mark)
-    origin = results.simulated, results.answers > 0
+    origin = results.simulated, results.answers > 0, results.unusual_method
     return Findings(study.folder, output, recordings, min_confidence, *origin, progress)
 
 

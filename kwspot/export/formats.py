@@ -13,6 +13,7 @@ from kwspot.export.readme import write_readme
 from kwspot.files.tables import write_table
 from kwspot.study import tables
 from kwspot.study.destinations import check_destination, output_folder
+from kwspot.study.results import current_results
 from kwspot.study.store import Study
 from kwspot.study.tasks import count_tasks
 from kwspot.terms import Progress, no_progress
@@ -26,7 +27,8 @@ class Export:
     count: int  # keywords, or rows
     simulated: bool
     doubtful: int = 0  # keywords below the confidence threshold
-    answered: bool = True  # otherwise the keywords are the keys, where the aligner puts them
+    unheard: int = 0  # keywords that nobody answered on: keys, where the aligner puts them
+    method: str = ""  # of aggregation, unless it is the default
     unlocated: int = 0  # keywords that are present, but have no span to export
 
 
@@ -83,12 +85,17 @@ def _file(study: Study, path: Path, name: str) -> Path:
 
 
 def _write_table(study: Study, path: Path, name: str) -> Export:
+    method = ""
     if name == "tasks":
         table = tables.tasks_table(study, path.parent)
+    elif name == "answers":
+        table = tables.answers_table(study)
     else:
-        table = getattr(tables, f"{name}_table")(study)
+        results = current_results(study)
+        make = tables.results_table if name == "results" else tables.workers_table
+        table, method = make(study, results), results.unusual_method
     write_table(table, path)
-    return Export(path, len(table), simulated=study.simulated and name != "tasks")
+    return Export(path, len(table), simulated=study.simulated and name != "tasks", method=method)
 
 
 def _write_keywords(study: Study, findings: Findings, format: str) -> Export:
@@ -105,7 +112,8 @@ def _write_keywords(study: Study, findings: Findings, format: str) -> Export:
         path,
         count=sum(len(each.keywords) for each in findings.recordings),
         simulated=findings.simulated,
-        answered=bool(findings.answered),
+        unheard=sum(not word.heard for each in findings.recordings for word in each.keywords),
+        method=findings.method,
         doubtful=sum(len(each.doubtful) for each in findings.recordings),
         unlocated=sum(len(each.unlocated) for each in findings.recordings),
     )

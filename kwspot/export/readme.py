@@ -13,6 +13,12 @@ def write_readme(findings: Findings, folder: Path, format: str) -> None:
             for k in each.keywords
             if k.review
         ],
+        "From the text and the aligner alone, as nobody has answered these tasks": [
+            f"{k.task}\t{k.word}"
+            for each in findings.recordings
+            for k in each.keywords
+            if findings.answered and not k.heard
+        ],
         "Present in these tasks, but never located": [
             f"{k.task}\t{k.word}" for each in findings.recordings for k in each.unlocated
         ],

@@ -35,11 +35,6 @@ def colour_of(choice: int) -> str:
     return GREY if choice == NONE else COLOURS[choice % len(COLOURS)]
 
 
-def sureness(case: Case) -> str:
-    """The confidence; only the owner's decision is shown as certain."""
-    return f"{case.confidence if case.review else min(case.confidence, 0.99):.0%}"
-
-
 def height_of(case: Case) -> int:
     """A page that knows it does not jump as the plots load."""
     marks = sum(mark.choice != NONE for mark in case.marks)
@@ -61,7 +56,7 @@ def plot_case(case: Case) -> bytes:
     if case.clip:
         plot.sound(read_clip(case.clip), top)
     y = top + sound
-    plot.text(WIDTH - 10, y + _ROW // 2, sureness(case), align=1, bold=True)
+    plot.text(WIDTH - 10, y + _ROW // 2, case.sureness, align=1, bold=True)
     verdicts = [(case.review.title() or "Result", case.result), (case.gold_name, case.gold)]
     for dashed, (name, label) in enumerate(verdicts):
         if label:

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from kwspot.errors import InputError
 from kwspot.files.tables import read_table, write_table
 from kwspot.study.earlier import Stored
-from kwspot.study.store import Study
+from kwspot.study.store import Study, check_is_no_file
 from kwspot.study.tasks import (
     CLIPS,
     add_recording,
@@ -35,8 +35,7 @@ _LOCK = ".build.lock"
 @contextmanager
 def building(folder: Path) -> Iterator[None]:
     """Keep other builds out of `folder`, and leave no empty folder behind."""
-    if folder.is_file():
-        raise InputError(folder, "this is a file. The first argument is the study's folder.")
+    check_is_no_file(folder)
     made = [place for place in (folder / CLIPS, folder) if not place.exists()]
     folder.mkdir(parents=True, exist_ok=True)
     try:

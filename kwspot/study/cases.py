@@ -52,6 +52,11 @@ class Case:
     left_out: int  # further answers, from workers who know the language
     simulated: bool
 
+    @property
+    def sureness(self) -> str:
+        """The confidence; only the owner's decision is shown as certain."""
+        return f"{self.confidence if self.review else min(self.confidence, 0.99):.0%}"
+
 
 def read_case(study: Study, task: int, results: Results, *, gold: Labels | None = None) -> Case:
     """The task with this id. Without `gold`, it gets the study's own gold or rehearsal truth."""

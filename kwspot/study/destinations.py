@@ -13,6 +13,7 @@ from kwspot.files.tables import read_table
 from kwspot.study.store import DATABASE, Study
 from kwspot.study.tasks import CLIPS, read_recordings
 from kwspot.study.workers import PSEUDONYM
+from kwspot.terms import SUBTITLE_SUFFIXES
 
 # What our own tables and the platforms' result files call these two columns.
 _HEADINGS = {
@@ -22,7 +23,7 @@ _HEADINGS = {
 
 
 def check_destination(study: Study, path: Path) -> None:
-    """Refuse the study's database, its clips, its recordings, and files of answers."""
+    """Refuse the study's database, its clips, its recordings, subtitles and files of answers."""
     target, home = path.resolve(), study.folder.resolve()
     sources = (Path(file) for file in read_recordings(study)["path"])
     if (
@@ -31,6 +32,8 @@ def check_destination(study: Study, path: Path) -> None:
         or (target.is_file() and any(file.exists() and file.samefile(target) for file in sources))
     ):
         raise InputError(path, "the study needs this for itself. Name another place to write to.")
+    if target.is_file() and target.suffix.lower() in SUBTITLE_SUFFIXES:
+        raise InputError(path, "this file holds subtitles. Name another file to write.")
     check_holds_no_answers(path)
 
 

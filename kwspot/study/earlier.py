@@ -1,6 +1,6 @@
 """What a study held before a build, and which of the recordings given it has already."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
@@ -71,15 +71,10 @@ class Earlier:
     ) -> tuple[list[Job], dict[Job, Stored]]:
         """The jobs that may give new tasks, and the stored recording of each job that has one."""
         known = self._by_sound(jobs)
-        claimed = {*known.values()}
-        places = {
-            each.path.with_suffix(""): each for each in self.recordings if each not in claimed
-        }
-        by_id, clips = (
-            {each.id: each for each in self.recordings},
-            self.table[["clip", "recording"]],
-        )
-        owners = {PurePosixPath(clip).parent.name: id for clip, id in clips.dropna().to_numpy()}
+        places = {each.path.with_suffix(""): each for each in self._unclaimed(known)}
+        by_id = {each.id: each for each in self.recordings}
+        clips = self.table[["clip", "recording"]].dropna().to_numpy()
+        owners = {PurePosixPath(clip).parent.name: id for clip, id in clips}
         wanted = []
         for job in jobs:
             # Clips keep the first name that their recording had, and must not be written over.
@@ -115,9 +110,12 @@ class Earlier:
         known = {
             job: named[key] for job in jobs if (key := (job.sound, job.source.path.name)) in named
         }
-        claimed = {*known.values()}
-        unclaimed = {each.sound: each for each in self.recordings if each not in claimed}
+        unclaimed = {each.sound: each for each in self._unclaimed(known)}
         for job in jobs:
             if job not in known and job.sound in unclaimed and unclaimed[job.sound].has_gone:
                 known[job] = unclaimed.pop(job.sound)
         return known
+
+    def _unclaimed(self, known: Mapping[Job, Stored]) -> list[Stored]:
+        claimed = set(known.values())
+        return [each for each in self.recordings if each not in claimed]

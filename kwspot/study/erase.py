@@ -48,7 +48,7 @@ def erase_worker(study: StrPath, worker: str) -> Erased:
                 raise InputError(study, cause)
             answers = opened.db.execute("DELETE FROM answers WHERE worker = ?", (found,)).rowcount
             opened.db.execute("DELETE FROM workers WHERE id = ?", (found,))
-            # `ingest` goes by this list, so that an old file does not bring them back.
+            # By this list, neither an old file nor a new visit brings them back.
             opened.set_setting("erased", sorted({*opened.setting("erased", []), pseudonym}))
             opened.touch()
         # Old copies of the rows linger in pages' unused space and in the write-ahead log.

@@ -16,12 +16,12 @@ from kwspot.study.answers import add_answers, read_answers
 from kwspot.study.marks import Faults, check_marks
 from kwspot.study.options import count_options
 from kwspot.study.rehearsal import begin_rehearsal, end_rehearsal
+from kwspot.study.repeats import find_repeats, refuse_altered_ids
 from kwspot.study.store import Study
-from kwspot.study.workers import SIMULATED_PSEUDONYM, add_languages, add_workers, pseudonyms
+from kwspot.study.workers import SIMULATED_PSEUDONYM, add_languages, add_workers, erased
 from kwspot.terms import Unit
 
 REJECTED = "rejected"  # the folder, inside the study's
-SAME_TIME = 0.00051  # seconds; a spreadsheet may round the times of a file that we have read
 
 
 @dataclass(frozen=True)
@@ -53,11 +53,13 @@ class Ingested:
 
 def take_in(study: Study, tasks: pd.DataFrame, batch: Batch, *, skip_invalid: bool) -> Ingested:
     """Store a batch's new answers, inside the caller's transaction. `tasks` is indexed by name."""
-    table = _without_erased(study, batch.table)
+    table, (worker, names) = batch.table, distinct(batch.table["worker"])
+    if (withdrew := erased(study, names.tolist())).any():  # an old file must not bring them back
+        table = table[~withdrew[worker]]
+        worker, names = distinct(table["worker"])
     faults = Faults(batch.path, table)
     if "fault" in table:
         faults.add(table["fault"].to_numpy() != "", lambda row: str(table["fault"].iat[row]))
-    worker, names = distinct(table["worker"])
     faults.add((names == "")[worker], lambda _: "the answer names no worker")
     answers = check_marks(faults, tasks, unit=batch.unit)
     if "position" in table:
@@ -75,7 +77,9 @@ def take_in(study: Study, tasks: pd.DataFrame, batch: Batch, *, skip_invalid: bo
     ids = np.zeros(len(names), np.intp)
     ids[present] = add_workers(study, names[present].tolist(), simulated=simulated)
     answers["worker"] = ids[worker]
-    known = _find_repeats(faults, answers, read_answers(study, pd.unique(answers["task"])))
+    stored = read_answers(study, pd.unique(answers["task"]))
+    refuse_altered_ids(study, faults, answers, stored)
+    known = find_repeats(faults, answers, stored)
 
     rejected = None
     if not skip_invalid:
@@ -92,15 +96,6 @@ def take_in(study: Study, tasks: pd.DataFrame, batch: Batch, *, skip_invalid: bo
     discarded = batch.discarded + len(batch.table) - len(table)
     counts = int(new.sum()), int(known.sum()), discarded, int(faults.bad.sum())
     return Ingested(batch.path, *counts, rejected, simulated)
-
-
-def _without_erased(study: Study, table: pd.DataFrame) -> pd.DataFrame:
-    """An old file, read again, must not bring back a worker who withdrew."""
-    if not (erased := set(study.setting("erased", []))):
-        return table
-    worker, names = distinct(table["worker"])
-    kept = [erased.isdisjoint(pair) for pair in zip(names, pseudonyms(study, names), strict=True)]
-    return table[np.array(kept, bool)[worker]]
 
 
 def _is_simulated(batch: Batch, simulated_workers: Flags) -> bool:
@@ -146,33 +141,6 @@ def _check_languages(faults: Faults) -> np.ndarray | None:
         ),
     )
     return languages
-
-
-def _find_repeats(faults: Faults, answers: pd.DataFrame, stored: pd.DataFrame) -> Flags:
-    """Which rows repeat a stored answer or an earlier row. One that contradicts it is a fault."""
-    rows = np.flatnonzero(~faults.bad)
-
-    def column(name: str) -> np.ndarray:
-        return np.concatenate([stored[name].to_numpy(), answers[name].to_numpy()[rows]])
-
-    pair = column("task") << 32 | column("worker")
-    known, differs = np.zeros((2, len(answers)), bool)
-    if np.diff(np.sort(pair)).all():
-        return known
-    _, first, group = np.unique(pair, return_index=True, return_inverse=True)
-    earlier, own = first[group[len(stored) :]], np.arange(len(stored), len(pair))
-    for name in ("choice", "start", "end"):
-        values = column(name)
-        differs[rows] |= abs(values[own] - values[earlier]) > SAME_TIME
-    faults.add(
-        differs,
-        lambda row: (
-            f"worker {faults.cell(row, 'worker')} has already answered task "
-            f"{faults.cell(row, 'task')}, differently"
-        ),
-    )
-    known[rows] = earlier != own
-    return known & ~differs
 
 
 def _write_rejected(study: Study, faults: Faults) -> Path:

@@ -17,6 +17,7 @@ from kwspot.terms import UNKNOWN, KeywordMethod, Progress, no_progress
 _COLUMNS: dict[str, type] = {
     "choice": int,
     **dict.fromkeys(["start", "end", "confidence", "presence"], float),
+    "answers": int,
 }
 
 
@@ -24,8 +25,8 @@ _COLUMNS: dict[str, type] = {
 class Results:
     """A result for every task, and the estimates for every worker who answered."""
 
-    # By task id: choice, start, end, confidence, presence (as in `Fit`), and review ("", "accepted"
-    # or "corrected").
+    # By task id: choice, start, end, confidence, presence (as in `Fit`), answers (those used), and
+    # review ("", "accepted" or "corrected").
     tasks: pd.DataFrame
     workers: pd.DataFrame  # by worker id: spam, bias and any other trait of the method's
     method: KeywordMethod
@@ -37,6 +38,12 @@ class Results:
     @property
     def labels(self) -> Labels:
         return Labels(*(self.tasks[name].to_numpy() for name in ("choice", "start", "end")))
+
+    @property
+    def unusual_method(self) -> str:
+        """The method, for an output to name. Empty for the default."""
+        blind = self.blind and self.method == "auto"
+        return "auto, blind" if blind else "" if self.method == "auto" else self.method
 
 
 def aggregate(
@@ -100,6 +107,7 @@ def _aggregate(
     # The other methods' confidence is in the choice alone already.
     presence = fit.confidence if fit.presence is None else fit.presence
     tasks = pd.DataFrame({**vars(fit.labels), "confidence": fit.confidence, "presence": presence})
+    tasks["answers"] = np.bincount(usable.answers.task, minlength=len(tasks))
     workers = pd.DataFrame(
         {"spam": fit.spam, "bias": fit.bias, **fit.traits}, usable.workers.index.rename("worker")
     )

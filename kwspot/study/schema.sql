@@ -64,7 +64,8 @@ CREATE TABLE results (
     start REAL,
     end REAL,
     confidence REAL NOT NULL,
-    presence REAL                              -- the probability that the choice alone is right
+    presence REAL,                             -- the probability that the choice alone is right
+    answers INTEGER NOT NULL                   -- how many it rests on
 );
 
 CREATE TABLE estimates (

@@ -20,6 +20,11 @@ LOCK_WAIT = 120  # seconds; a large ingest beside a running server must outlast 
 _ROWS_AT_ONCE = 200
 
 
+def check_is_no_file(folder: StrPath) -> None:
+    if Path(folder).is_file():
+        raise InputError(folder, "this is a file. The first argument is the study's folder.")
+
+
 class Study:
     """An open study. Use it as a context manager, from one thread at a time."""
 
@@ -41,6 +46,7 @@ class Study:
     @classmethod
     def open(cls, folder: StrPath) -> Self:
         """Open the study in `folder`."""
+        check_is_no_file(folder)
         if not cls.exists(folder):
             raise InputError(folder, "no study is here. Make one with `kwspot build` or `init`.")
         study = cls(Path(folder))
@@ -54,8 +60,7 @@ class Study:
     @classmethod
     def create(cls, folder: StrPath) -> Self:
         """Open the study in `folder`, making an empty one if there is none."""
-        if Path(folder).is_file():
-            raise InputError(folder, "this is a file. The first argument is the study's folder.")
+        check_is_no_file(folder)
         Path(folder).mkdir(parents=True, exist_ok=True)
         with cls(Path(folder)) as study:
             if not study.value("SELECT count(*) FROM sqlite_master"):

@@ -76,6 +76,7 @@ def results_table(study: Study, results: Results | None = None) -> pd.DataFrame:
             "native": np.where(choice >= 0, words_of(tasks["native"], task, choice), ""),
             "language": tasks["language"],
             "review": rows["review"],
+            "answers": rows["answers"],
         }
     )
     return _marked(table, results.simulated)

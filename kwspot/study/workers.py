@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from kwspot.aggregation.records import Ints
+from kwspot.aggregation.records import Flags, Ints
 from kwspot.study.store import Study
 
 PSEUDONYM = re.compile("(w|sim)-[0-9a-f]{12}")
@@ -23,6 +23,14 @@ def pseudonyms(study: Study, names: Iterable[str], *, simulated: bool = False) -
         f"{prefix}-{hashlib.blake2b(name.encode(), key=salt, digest_size=6).hexdigest()}"
         for name in names
     ]
+
+
+def erased(study: Study, names: Sequence[str]) -> Flags:
+    """Which of these names or pseudonyms belong to workers who withdrew."""
+    if not (gone := set(study.setting("erased", []))):
+        return np.zeros(len(names), bool)
+    pairs = zip(names, pseudonyms(study, names), strict=True)
+    return np.array([not gone.isdisjoint(pair) for pair in pairs], bool)
 
 
 def read_workers(study: Study) -> pd.DataFrame:

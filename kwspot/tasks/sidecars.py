@@ -13,13 +13,13 @@ from kwspot.languages import UnknownLanguageError, language_code, language_name
 from kwspot.tasks.cleaning import plain_lines
 from kwspot.tasks.skips import OnSkip, Skip
 from kwspot.tasks.subtitles import read_transcript
+from kwspot.terms import SUBTITLE_SUFFIXES
 
 # Each in order of preference, for when one recording comes in several forms.
 MEDIA_SUFFIXES = (
     *(".wav", ".flac", ".aiff", ".aif", ".sph", ".opus", ".ogg", ".oga", ".m4a", ".aac", ".mp3"),
     *(".wma", ".amr", ".mka", ".mp4", ".m4v", ".webm", ".mkv", ".mov", ".avi", ".mpg", ".3gp"),
 )
-SUBTITLE_SUFFIXES = (".srt", ".vtt", ".ass", ".ssa", ".ttml", ".dfxp")
 TEXT_SUFFIXES = (*SUBTITLE_SUFFIXES, ".txt", ".lab")
 COMMON_VOICE_TABLE = "validated.tsv"
 

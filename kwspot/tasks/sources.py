@@ -12,12 +12,12 @@ from kwspot.languages import language_code
 from kwspot.tasks.sidecars import (
     COMMON_VOICE_TABLE,
     MEDIA_SUFFIXES,
-    SUBTITLE_SUFFIXES,
     TEXT_SUFFIXES,
     TextFinder,
     fold_name,
 )
 from kwspot.tasks.skips import OnSkip, Skip, ignore_skip
+from kwspot.terms import SUBTITLE_SUFFIXES
 
 _NO_RECORDING = (
     "is text for none of the recordings given. Keep the two together, named like talk.mp3 and "

@@ -24,7 +24,7 @@ def test_it_says_what_it_added_and_skipped(tmp_path):
     assert set(tasks_of(tmp_path / "study")["options"].str.count(r"\|")) == {2}
     again = run(tmp_path / "study", tmp_path, "--options", 5).stdout
     assert "1 recording already in the study" in again
-    assert "have no effect" in again
+    assert "never remade" in again
 
 
 def test_a_search_share_needs_keywords(tmp_path):

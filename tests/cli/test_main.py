@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -17,6 +18,10 @@ def imports(*arguments, cwd):
     done = run(*arguments, cwd=cwd, flags=["-X", "importtime"])
     assert done.returncode == 0
     return {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+
+
+def test_it_gives_its_version(tmp_path):
+    assert run("--version", cwd=tmp_path).stdout == f"kwspot {version('kwspot')}\n"
 
 
 def test_help_imports_nothing_heavy(tmp_path):
@@ -44,6 +49,7 @@ def test_everyday_commands_import_little_but_pandas(tmp_path, line):
     [
         ("ingest study bad.csv", "kwspot: bad.csv, row 9: the span from '2' to '1' is reversed."),
         ("ingest study absent.csv", "kwspot: absent.csv: cannot be read"),
+        ("ingest bad.csv study", "kwspot: bad.csv: this is a file. The first argument"),
         ("status elsewhere", "kwspot: elsewhere: no study is here."),
         ("export study --format tasks -o bad.csv/a.csv", "kwspot: "),
     ],

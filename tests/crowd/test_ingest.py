@@ -85,6 +85,21 @@ def test_milliseconds_may_have_their_thousands_marked(tmp_path, span):
     assert marks(study) == [["t1", "voda", 0.8, 1.2]]
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "refused"),
+    [("007", "7", True), ("Jürgen", "JŸrgen", True), ("A", "B", False), ("Иван", "Пётр", False)],
+)
+def test_an_id_that_saving_changed_does_not_double_its_answers(tmp_path, first, second, refused):
+    rows = "task,worker,word,start,end\nt1,{0},voda,1,1.5\n7,{0},bayt,2,{1}\nt2,{0},None of above,,"
+    study = make_study(tmp_path, answers=rows.format(first, 2.5))
+    again = write(tmp_path / "again.csv", rows.format(second, 2.5))
+    if refused:
+        with pytest.raises(InputError, match=f"row 2: worker '{second}' .* marks of '{first}'"):
+            ingest(study, again)
+        write(again, rows.format(second, 2.6))  # another person after all
+    assert ingest(study, again)[0].added == 3
+
+
 def test_one_row_is_enough_to_doubt_the_unit(tmp_path):
     with pytest.raises(InputError, match=r"row 2: .*--unit ms"):
         make_study(tmp_path, answers="task,worker,word,start,end\nt1,w,voda,800,1200")

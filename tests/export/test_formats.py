@@ -18,6 +18,7 @@ from kwspot.export.formats import write_export
 from kwspot.export.names import KeywordFormat
 from kwspot.files.textgrids import read_tiers
 from kwspot.study.labels import decide
+from kwspot.study.results import aggregate
 from kwspot.study.store import Study
 from tests.factories import ANSWERS, make_audio_study, make_study, read_csv, write_noise
 from tests.outcomes import rehearse, set_results
@@ -208,6 +209,33 @@ def test_keywords_that_nobody_listened_for_say_so(study, tmp_path, out):
     for folder, says_so in ((study_of_words(tmp_path / "new", ["Haus"]), True), (study, False)):
         write_export(folder, out, format="ctm")
         assert ("Not from listeners" in out.read_text("utf-8")) == says_so
+
+
+def test_keywords_on_unanswered_tasks_are_counted_and_listed(tmp_path, out):
+    answers = ANSWERS.replace("7,7,bayt,2.0,2.5", "")
+    study = set_results(make_audio_study(tmp_path, answers), RESULTS)
+    assert write_export(study, out, format="textgrid").unheard == 1
+    listed = (out / "README-textgrid.md").read_text("utf-8").split("has answered these tasks")[1]
+    assert listed.split("##")[0].split() == ["7", "بيت"]
+    write_export(study, out, format="results")
+    assert read_csv(out / "results.csv")["answers"].tolist() == ["3", "2", "1", "0"]
+
+
+@pytest.mark.parametrize(
+    ("options", "named"), [({}, ""), ({"method": "vote"}, "vote"), ({"blind": True}, "auto, blind")]
+)
+def test_a_method_other_than_the_default_is_named(study, out, options, named):
+    aggregate(study, **options)
+    assert write_export(study, out, format="ctm").method == named
+    assert (f"Aggregated with {named}" in out.read_text("utf-8")) == bool(named)
+    assert write_export(study, out, format="results").method == named
+
+
+def test_subtitles_are_not_written_over(study, tmp_path):
+    (subtitles := tmp_path / "talk.de.SRT").write_text("1")
+    with pytest.raises(KwspotError, match="holds subtitles"):
+        write_export(study, subtitles, format="tasks")
+    assert subtitles.read_text() == "1"
 
 
 def test_a_table_is_not_passed_off_as_a_workbook(study, tmp_path):

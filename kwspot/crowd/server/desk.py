@@ -19,7 +19,7 @@ from kwspot.study.marks import ROUNDING
 from kwspot.study.options import says_none
 from kwspot.study.sessions import Outcome, Participant
 from kwspot.study.store import Study
-from kwspot.study.workers import add_languages, add_workers
+from kwspot.study.workers import add_languages, add_workers, erased
 from kwspot.terms import NONE, NONE_OF_ABOVE
 
 
@@ -67,6 +67,8 @@ class Desk:
         """A token, and whether any language is left to give. A known id carries on its own run."""
         if sessions.is_pseudonym(self.study, name):  # exports publish these
             raise Refusal(422, "This cannot be used as a participant ID.")
+        if erased(self.study, [name])[0]:  # they would be given the same clips again
+            raise Refusal(422, "This participant ID has been withdrawn from the study.")
         worker = int(add_workers(self.study, [name])[0])
         add_languages(self.study, {worker: languages})
         token = sessions.start_session(self.study, worker, consent)

@@ -6,6 +6,7 @@ import wave
 import pytest
 
 from kwspot.crowd.server.terms import MAX_BODY
+from kwspot.study.erase import erase_worker
 from tests.serving import (
     CLICK,
     DURATION,
@@ -164,6 +165,13 @@ def test_joining_again_carries_on_the_same_run(study):
 
         [(pseudonym,)] = query(study, "SELECT pseudonym FROM workers")
         assert client.post("/api/join", json=JOIN | {"worker": pseudonym}).status_code == 422
+
+
+def test_an_erased_id_cannot_join_again(client, study):
+    Worker(client, "w")
+    erase_worker(study, "w")
+    assert client.post("/api/join", json=JOIN).status_code == 422
+    assert count(study, "workers") == 0
 
 
 def test_a_language_declared_later_takes_back_its_task(client):
