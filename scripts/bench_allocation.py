@@ -53,6 +53,7 @@ CROWDS = {
     "sloppier": replace(HUMAN, spammers=0.6, lapse=0.42, none_bias=0.45, scale=0.06, miss=0.2),
     "more careful": replace(HUMAN, spammers=0.25, lapse=0.25, scale=0.03, miss=0.12, lures=0.1),
     "clear audio": replace(HUMAN, none_bias=0.8, miss=0.1, lure_pull=0.15, tails=2),
+    "no spammers": replace(HUMAN, spammers=0),
 }
 LINES = {
     "vote": ("Majority vote", "#999999"),

@@ -40,7 +40,7 @@ NEWCOMERS_NONE = 0.15  # the chance of a task without one, at least, while a wor
 
 # Only second opinions show how often words are missed and sound-alikes marked. So for the first
 # answers of a study, a task with a credible mark is put to several listeners, whatever its gain.
-SURVEY, SURVEY_LISTENERS = 1200, 4
+SURVEY, SURVEY_LISTENERS = 1200, 7
 GIVE_UP = 20  # listeners on a task that is still not settled
 REWEIGHED = 50  # the latest tasks of a worker who looks different; a refit sees to the rest
 REFIT_LEAST = 150  # answers between refits

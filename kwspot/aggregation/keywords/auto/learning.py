@@ -25,8 +25,8 @@ STRAYS = 100  # marks, or sounds
 SPANS = 4
 
 # Studies have this many times the prior's share of faint keywords and lures, with these chances.
-DIFFICULTY = np.array([0.05, 0.3, 0.6, 1, 1.4])
-DIFFICULTY_SHARES = np.array([0.15, 0.1, 0.2, 0.35, 0.2])
+DIFFICULTY = np.array([0.01, 0.3, 0.6, 1, 1.4])
+DIFFICULTY_SHARES = np.array([0.35, 0.1, 0.15, 0.3, 0.1])
 
 FINEST = 0.001  # seconds; identical marks must not drive a scale to zero
 LEAST_DEVIATION = 0.15  # of log lengths, likewise
