@@ -1,8 +1,10 @@
 """Lay a recording's subtitles or transcript over its audio, a cue or a few seconds at a time."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from statistics import median
 
 import numpy as np
 
@@ -26,6 +28,7 @@ PAST_THE_END = "lies past the end of the audio"
 _BRIEF, _SINGLE = 1.5, 15.0  # seconds
 _PROBES = 40
 _PADS = (0.5, 2.0)  # seconds around a cue to look in, at first and if that fails
+_USUAL = 0.25  # the share of its neighbours' match that a passage needs
 _FASTEST = 60  # letters a second; nobody says more, so such a text is not even rendered
 _LONGEST_WORD = 100  # letters
 _SILENT = 10 ** (-66 / 20)  # of full scale
@@ -102,9 +105,16 @@ class Listener:
     def __init__(self, source: Source, audio: Audio, *, guide: Guide | None = None) -> None:
         self.source, self.audio, self.guide = source, audio, guide
         self.voice = voice_for(source.language)
-        # A stand-in voice is further from the speech, even when the text is right.
-        self.spoken = SPOKEN if self.voice == source.language else SPOKEN - 0.9
         self.correction: Correction | None = None
+        self._matches: deque[float] = deque(maxlen=15)  # of the latest passages found
+
+    @property
+    def spoken(self) -> float:
+        """The match from which words are taken to be said here."""
+        if self.voice != self.source.language:
+            return SPOKEN - 0.9  # a stand-in is further from the speech, even if the text is right
+        # In clear speech, a match that would do in noise is only luck.
+        return max(SPOKEN, _USUAL * median(self._matches)) if len(self._matches) > 2 else SPOKEN
 
     def align(
         self, passages: Sequence[Passage], on_skip: OnSkip, progress: Progress = no_progress
@@ -159,6 +169,8 @@ class Listener:
                     break
             if start <= free and end >= self.audio.duration:
                 break
+        if best and best.heard:
+            self._matches.append(best.heard.match)
         return best
 
     def _corrected(self, passages: Sequence[Passage]) -> Sequence[Passage]:

@@ -2,6 +2,7 @@ import pickle
 from dataclasses import replace
 
 import numpy as np
+import pysubs2
 import pytest
 
 from kwspot.audio.clips import read_clip
@@ -152,3 +153,12 @@ def test_recorded_talk_with_faulty_subtitles(shared, tmp_path):
     with pytest.raises(InputError, match=NOT_SAID):
         wrong = shared / "subtitles/wrong_speech.de.srt"
         cut_utterances(replace(source, subtitles=wrong), tmp_path)
+
+
+def test_a_wrong_cue_that_half_fits_clear_speech_is_dropped_and_not_its_neighbour(shared, tmp_path):
+    [source] = find_sources([shared / "speech/subtitled/talk_de.mp3"])
+    cues, edited = pysubs2.load(source.subtitles), tmp_path / "edited.srt"
+    cues[7].text = "Die Katze sitzt heute auf dem warmen Dach und schläft"
+    cues.save(edited)
+    found = cut_utterances(replace(source, subtitles=edited), tmp_path)
+    assert [(skip.cause, skip.row) for skip in found.skipped] == [(NOT_SAID, 30)]
