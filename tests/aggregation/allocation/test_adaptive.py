@@ -67,11 +67,18 @@ def test_with_keys_nearly_every_keyword_is_located():
     assert is_right(fit.labels, simulation.truth)[spoken].mean() > 0.96
 
 
+def test_good_workers_are_rarely_stopped():
+    stopped = []  # pooled, since one study has only about a hundred of them
+    for name, keys in ("human", False), ("human", True), ("paper", False):
+        simulation, done, _ = study(name, keys)
+        stopped += done.dismissed[simulation.habits.spam[: done.answers.workers] < 0.3].tolist()
+    assert np.mean(stopped) < 0.05
+
+
 @pytest.mark.parametrize("keys", [False, True])
-def test_spammers_are_stopped_early_and_good_workers_are_not(keys):
+def test_spammers_are_stopped_early(keys):
     simulation, done, _ = study("human", keys)
     spam = simulation.habits.spam[: done.answers.workers]
-    assert done.dismissed[spam < 0.3].mean() < 0.05
     assert done.dismissed[spam > 0.9].mean() > 0.85
     assert np.bincount(done.answers.worker)[spam > 0.9].mean() < 8
 
