@@ -111,7 +111,8 @@ def _is_simulated(batch: Batch, simulated_workers: Flags) -> bool:
 def _check_positions(faults: Faults, answers: pd.DataFrame, tasks: pd.DataFrame) -> Floats:
     """Positions counted from 0. A file that has no 0, and reaches the last place, counts from 1."""
     position = np.where(answers["choice"] >= 0, parse_numbers(faults.table["position"]), np.nan)
-    options = count_options(tasks["options"])[answers["task"]]
+    task, named = pd.factorize(answers["task"].to_numpy())
+    options = count_options(tasks["options"].take(named))[task]
     if (position == options).any() and not (position == 0).any():
         position -= 1
     on_screen = (position >= 0) & (position < options) & (position == position.round())

@@ -8,7 +8,7 @@ import pandas as pd
 from kwspot.aggregation.records import Flags
 from kwspot.study.marks import Faults
 from kwspot.study.store import Study
-from kwspot.study.workers import read_workers
+from kwspot.study.workers import names_of
 
 SAME_TIME = 0.00051  # seconds; a spreadsheet may round the times of a file that we have read
 SAME_MARKS = 2  # no two people give this many marks alike to the millisecond
@@ -48,13 +48,20 @@ def refuse_altered_ids(
 
     Saving a file again turns 007 into 7, and may garble the accents in a name.
     """
-    absent = stored[~stored["worker"].isin(answers["worker"])]
-    is_fresh = ~faults.bad & ~answers["worker"].isin(stored["worker"])
-    if absent.empty or not is_fresh.any():
+    given, earlier = answers["worker"].to_numpy(), stored["worker"].to_numpy()
+    is_fresh, is_absent = ~faults.bad & ~np.isin(given, earlier), ~np.isin(earlier, given)
+    if not (is_fresh.any() and is_absent.any()):
         return
-    names = read_workers(study)["name"]
-    core = names.map(lambda name: re.sub("[^0-9a-z]", "", name.lower()).lstrip("0") or name)
-    new, old = (rows.assign(core=rows["worker"].map(core)) for rows in (answers[is_fresh], absent))
+    names = names_of(study, np.union1d(given[is_fresh], earlier[is_absent]))
+    core = {
+        id: re.sub("[^0-9a-z]", "", name.lower()).lstrip("0") or name for id, name in names.items()
+    }
+    if len(set(core.values())) == len(core):  # as nearly always, no two ids are alike
+        return
+    new, old = (
+        rows.assign(core=rows["worker"].map(core))
+        for rows in (answers[is_fresh], stored[is_absent])
+    )
     both = new.merge(old, on=["task", "choice", "core"], suffixes=("", "_stored"))
     gaps = both[["start", "end"]].to_numpy() - both[["start_stored", "end_stored"]].to_numpy()
     alike = both[(abs(gaps) <= SAME_TIME).all(axis=1)].value_counts(["worker", "worker_stored"])

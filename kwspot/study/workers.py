@@ -41,6 +41,11 @@ def read_workers(study: Study) -> pd.DataFrame:
     ).set_index("id")
 
 
+def names_of(study: Study, ids: Ints) -> dict[int, str]:
+    query = "SELECT id, name FROM workers WHERE id IN (SELECT value FROM json_each(?))"
+    return dict(study.db.execute(query, (json.dumps(ids.tolist()),)))
+
+
 def find_worker(study: Study, name: str, *, simulated: bool = False) -> int | None:
     """The id of the worker with this name or pseudonym."""
     return _find_workers(study, [name], simulated).get(name)
