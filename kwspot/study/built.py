@@ -59,16 +59,10 @@ def store_tasks(
 ) -> None:
     """Add the tasks, and their recordings unless they are `known`: all or none."""
     with Study.create(folder) as study, study.transaction():
-        ids = {job: known[job].id for job in tasks if job in known}
-        for job in tasks:
-            if job not in ids:
-                ids[job] = add_recording(
-                    study,
-                    job.source.path,
-                    name=job.source.name,
-                    duration=prepared[job].duration,
-                    fingerprint=job.fingerprint,
-                )
+        ids = {
+            job: known[job].id if job in known else _add_recording(study, job, prepared[job])
+            for job in tasks
+        }
         names = read_recordings(study)["name"].to_dict()
         counts = Counter(read_tasks(study, "recording")["recording"])
         rows = []
@@ -120,6 +114,13 @@ def write_skipped(folder: Path, skipped: Sequence[Skip], tried: Collection[Path]
         path.unlink(missing_ok=True)
     else:
         write_table(table, path)
+
+
+def _add_recording(study: Study, job: Job, prepared: Prepared) -> int:
+    path, name = job.source.path, job.source.name
+    return add_recording(
+        study, path, name=name, duration=prepared.duration, fingerprint=job.fingerprint
+    )
 
 
 def _name(recording: str, number: int, row: Mapping[str, Any]) -> str:

@@ -42,8 +42,9 @@ class Results:
     @property
     def unusual_method(self) -> str:
         """The method, for an output to name. Empty for the default."""
-        blind = self.blind and self.method == "auto"
-        return "auto, blind" if blind else "" if self.method == "auto" else self.method
+        if self.method != "auto":
+            return self.method
+        return "auto, blind" if self.blind else ""
 
 
 def aggregate(
