@@ -44,7 +44,8 @@ def reference(talks, tmp_path_factory):
 def test_tasks_play_their_part_of_the_recording(talks, reference):
     tasks = tasks_of(reference)
     assert list(tasks["text"]) == GERMAN[:15]
-    assert list(tasks["name"].str[:-5][2:4]) == ["talk0-0003", "talk1-0001"]
+    numbered = tasks["name"].str[:-5]  # less the digest
+    assert list(numbered[:4]) == ["talk0-0001", "talk0-0002", "talk0-0003", "talk1-0001"]
     assert len(list(reference.glob("clips/*/*"))) == 15
     for task in tasks.itertuples():
         whole = read_clip(talks / f"talk{task.recording - 1}.wav")

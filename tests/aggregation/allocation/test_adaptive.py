@@ -26,18 +26,23 @@ from kwspot.terms import NONE
 pytestmark = pytest.mark.filterwarnings("error")
 
 
-def draw(crowd, size, *, keys=False, **options):
-    rng = np.random.default_rng(1)
+def draw(crowd, size, *, keys=False, seed=1, **options):
+    rng = np.random.default_rng(seed)
     tasks, truth = made_up_tasks(size, rng, **options)
     tasks = with_keys(tasks, truth, rng) if keys else tasks
     return Simulation.draw(tasks, truth, crowd, workers=50 * size, rng=rng), rng
 
 
 @cache
-def study(name, keys):
-    simulation, rng = draw(CROWDS[name], 1500, keys=keys)
+def study(name, keys, seed=1):
+    simulation, rng = draw(CROWDS[name], 1500, keys=keys, seed=seed)
     done = collect(simulation, rng, limits=Limits(per_task=4.5))
     return simulation, done, fit_keywords(simulation.tasks, done.answers)
+
+
+def studies(name, keys):
+    """Three, for figures that one study's luck can carry past their bound."""
+    return [study(name, keys), study(name, keys, 2), study(name, keys, 3)]
 
 
 def resume(simulation, answers, **limits):
@@ -58,13 +63,19 @@ def test_under_half_the_answers_match_the_papers_ten(name):
     even, _ = simulate_batch(tasks, truth, CROWDS[name], np.random.default_rng(2))
     right = is_right(fit.labels, truth)
     assert right.mean() >= is_right(fit_keywords(tasks, even, method="paper").labels, truth).mean()
-    assert calibration_error(fit.confidence, right) < 0.055  # one study; 0.02 on average
+    errors = [
+        calibration_error(fit.confidence, is_right(fit.labels, simulation.truth))
+        for simulation, _, fit in studies(name, False)
+    ]
+    assert np.mean(errors) < 0.04
 
 
 def test_with_keys_nearly_every_keyword_is_located():
-    simulation, _, fit = study("human", True)
-    spoken = simulation.truth.choice != NONE
-    assert is_right(fit.labels, simulation.truth)[spoken].mean() > 0.95
+    located = [
+        is_right(fit.labels, simulation.truth)[simulation.truth.choice != NONE].mean()
+        for simulation, _, fit in studies("human", True)
+    ]
+    assert np.mean(located) > 0.96
 
 
 def test_good_workers_are_rarely_stopped():
